@@ -3,7 +3,6 @@ package views
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -67,14 +66,6 @@ func applications(limit domain.Limit) string { return domain.Resource("").Format
 
 func percentOf(part, whole domain.Amount) string {
 	return strings.Replace(domain.Ratio(part, whole), ".0%", "%", 1)
-}
-
-// barWidth is part of whole as an SVG length. What is not nothing stays visible.
-func barWidth(part, whole domain.Amount) string {
-	if part == 0 {
-		return "0"
-	}
-	return strconv.Itoa(int(max(min(part, whole).Scale(100, whole), 1))) + "%"
 }
 
 func modelName(model string) string { return cmp.Or(model, "Unknown model") }
