@@ -10,7 +10,9 @@ import (
 // Jobs of one size may share their maps, so those are never modified.
 type Job struct {
 	// ID is unique in the cluster and stays the same while the job exists.
-	ID        string `json:"id"`
+	ID string `json:"id"`
+	// UID tells apart jobs that have had one ID at different times, if the scheduler reuses those.
+	UID       string `json:"uid,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
 	// Kind is that of the object that was submitted, such as "Deployment".
@@ -18,6 +20,8 @@ type Job struct {
 	Queue string `json:"queue"`
 	// Part is set if the scheduler may admit other jobs for the same object. See Work.
 	Part bool `json:"part,omitempty"`
+	// Object tells the submitted object from others that have had its name, if the scheduler can. See Part.
+	Object string `json:"object,omitempty"`
 	// User is who submitted the job, or empty if that is not known. See ClusterIdentity.Submitter.
 	User string `json:"user,omitempty"`
 	// Tiebreak orders the evictions of jobs that are otherwise equal, the lowest first.
@@ -84,7 +88,7 @@ func (j Job) Admitted() bool { return !j.Started.IsZero() }
 
 // Equal reports whether nothing differs that is stored of a job.
 func (j Job) Equal(other Job) bool {
-	return j.ID == other.ID && j.Namespace == other.Namespace && j.Name == other.Name && j.Queue == other.Queue && j.User == other.User &&
+	return j.ID == other.ID && j.UID == other.UID && j.Object == other.Object && j.Namespace == other.Namespace && j.Name == other.Name && j.Queue == other.Queue && j.User == other.User &&
 		j.Tiebreak == other.Tiebreak && j.Priority == other.Priority && j.Pods == other.Pods && j.Paused == other.Paused && j.Message == other.Message && j.Obstacle == other.Obstacle &&
 		j.Kind == other.Kind && j.Part == other.Part && j.Protected == other.Protected && j.Within == other.Within && j.GPUName == other.GPUName && maps.Equal(j.Selector, other.Selector) &&
 		j.RunningPods == other.RunningPods && j.DonePods == other.DonePods && j.PodReason == other.PodReason && j.Stuck == other.Stuck && slices.EqualFunc(j.Placed, other.Placed, Placed.equal) &&

@@ -16,6 +16,7 @@ import (
 	"github.com/allot-project/allot/domain/account"
 	"github.com/allot-project/allot/handlers"
 	"github.com/allot-project/allot/internal/app"
+	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/internal/secret"
 	"github.com/allot-project/allot/internal/session"
@@ -38,7 +39,9 @@ type Config struct {
 	Key   secret.Key
 	// SignOn is nil where there is no single sign-on.
 	SignOn *handlers.SignOn
-	Log    *slog.Logger
+	// Control reaches a cluster for a job's log, or to act on the job.
+	Control cluster.Controller
+	Log     *slog.Logger
 
 	// Proxies may speak for their clients.
 	Proxies httpd.Proxies
@@ -60,7 +63,7 @@ func New(config Config) chi.Router {
 		signOn = &config.SignOn.Rules
 	}
 	s := server{&handlers.Services{
-		App: app.New(config.Store, signOn), Log: config.Log, SignOn: config.SignOn,
+		App: app.New(config.Store, signOn, config.Control), Log: config.Log, SignOn: config.SignOn,
 		Cookies: session.NewCookies(config.Key, account.SessionLifetime), Logins: session.NewLoginLimit(), Tickets: session.NewTickets(config.Key),
 	}, semaphore.NewWeighted(MaxRefusedBytes)}
 

@@ -79,7 +79,7 @@ func (c serveCommand) prepare(ctx context.Context, s storage) error {
 
 // serve runs the console and the worker until ctx ends or one of them fails.
 func (c serveCommand) serve(ctx context.Context, log *slog.Logger, s storage, console, scrapes endpoint) error {
-	site := web.Config{Store: s.store, Key: s.key, Log: log, SignOn: c.SignOn.config()}
+	site := web.Config{Store: s.store, Key: s.key, Log: log, SignOn: c.SignOn.config(), Control: schedulers.Control}
 	work := worker.Worker{Store: s.store, Connect: schedulers.Connect, Log: log}
 
 	if site.SignOn != nil {

@@ -8,14 +8,18 @@ package app
 import (
 	"github.com/allot-project/allot/db"
 	"github.com/allot-project/allot/domain/account"
+	"github.com/allot-project/allot/internal/cluster"
 )
 
 // App is the use cases. It is safe for concurrent use.
 type App struct {
 	store *db.Store
 	// signOn is nil where there is no single sign-on.
-	signOn *account.SignOnRules
+	signOn  *account.SignOnRules
+	control cluster.Controller
 }
 
 // New returns the use cases on a store. signOn is nil where there is no single sign-on.
-func New(store *db.Store, signOn *account.SignOnRules) *App { return &App{store, signOn} }
+func New(store *db.Store, signOn *account.SignOnRules, control cluster.Controller) *App {
+	return &App{store, signOn, control}
+}

@@ -13,6 +13,7 @@ const (
 	Logout       = "/logout"
 	Account      = "/account"
 	MyQueues     = "/my/queues"
+	MyJobs       = "/my/jobs"
 	Users        = "/users"
 	NewUser      = "/new-user"
 	Clusters     = "/clusters"
@@ -47,6 +48,9 @@ func (c Cluster) Page(name string) string { return c.Overview() + "/" + name }
 
 // Node is a node's page.
 func (c Cluster) Node(name string) string { return c.Page("nodes/" + url.PathEscape(name)) }
+
+// Job is the page of the job with this key.
+func (c Cluster) Job(key string) string { return c.Page("jobs/" + url.PathEscape(key)) }
 
 // Queue is a queue's page.
 func (c Cluster) Queue(name string) string { return c.Holder(domain.QueueHolder(name)) }

@@ -50,3 +50,12 @@ func Connect(name string, origin domain.Origin) (cluster.Source, cluster.Schedul
 	}
 	return dialect.Connect(name, origin, All())
 }
+
+// Control prepares a connection to the jobs of a live cluster.
+func Control(name string, origin domain.Origin) (cluster.JobControl, error) {
+	manager, manages := Dialect(origin.Scheduler).(cluster.JobManager)
+	if !manages {
+		return nil, domain.Refuse(domain.ErrCluster, "Allot cannot reach the jobs of this scheduler.")
+	}
+	return manager.Control(name, origin)
+}
