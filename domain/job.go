@@ -28,6 +28,8 @@ type Job struct {
 	Tiebreak string `json:"tiebreak,omitempty"`
 	// Priority orders the waiting jobs of one queue: higher first, then older.
 	Priority int `json:"priority,omitempty"`
+	// Rank takes Priority's place in that order, if the scheduler weighs priority, age and past use into one figure.
+	Rank int `json:"rank,omitempty"`
 
 	// Requests is the total over the job's pods, and Pod what its largest pod asks for.
 	Requests Amounts `json:"requests"`
@@ -89,7 +91,7 @@ func (j Job) Admitted() bool { return !j.Started.IsZero() }
 // Equal reports whether nothing differs that is stored of a job.
 func (j Job) Equal(other Job) bool {
 	return j.ID == other.ID && j.UID == other.UID && j.Object == other.Object && j.Namespace == other.Namespace && j.Name == other.Name && j.Queue == other.Queue && j.User == other.User &&
-		j.Tiebreak == other.Tiebreak && j.Priority == other.Priority && j.Pods == other.Pods && j.Paused == other.Paused && j.Message == other.Message && j.Obstacle == other.Obstacle &&
+		j.Tiebreak == other.Tiebreak && j.Priority == other.Priority && j.Rank == other.Rank && j.Pods == other.Pods && j.Paused == other.Paused && j.Message == other.Message && j.Obstacle == other.Obstacle &&
 		j.Kind == other.Kind && j.Part == other.Part && j.Protected == other.Protected && j.Within == other.Within && j.GPUName == other.GPUName && maps.Equal(j.Selector, other.Selector) &&
 		j.RunningPods == other.RunningPods && j.DonePods == other.DonePods && j.PodReason == other.PodReason && j.Stuck == other.Stuck && slices.EqualFunc(j.Placed, other.Placed, Placed.equal) &&
 		j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) &&

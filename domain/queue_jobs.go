@@ -110,7 +110,7 @@ func compareJobs(a, b Job) int {
 			return 2
 		}
 	}
-	return cmp.Or(cmp.Compare(stage(a), stage(b)), cmp.Compare(b.Priority, a.Priority),
+	return cmp.Or(cmp.Compare(stage(a), stage(b)), cmp.Compare(cmp.Or(b.Rank, b.Priority), cmp.Or(a.Rank, a.Priority)),
 		a.Submitted.Compare(b.Submitted), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 }
 

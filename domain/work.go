@@ -15,11 +15,11 @@ type Work struct {
 
 // groupWork keeps the order of a queue's jobs, by the first part of each piece of work.
 func groupWork(jobs []Job) []Work {
-	type object struct{ namespace, kind, name string }
+	type object struct{ namespace, kind, name, identity string }
 	all, places := make([]Work, 0, len(jobs)), map[object]int{}
 	for i := range jobs {
 		if job := &jobs[i]; job.Part {
-			key := object{job.Namespace, job.Kind, job.Name}
+			key := object{job.Namespace, job.Kind, job.Name, job.Object}
 			if at, seen := places[key]; seen {
 				all[at].Parts = append(all[at].Parts, *job)
 				continue

@@ -41,7 +41,7 @@ func commandsWith(conf string) runner {
 
 // isUnwanted finds Allot's own secrets, and the variables that would filter a command's answer or send it to another cluster.
 func isUnwanted(variable string) bool {
-	return slices.ContainsFunc([]string{"ALLOT_", "SQUEUE_", "SCONTROL_", "SACCTMGR_", "SLURM_CLUSTERS="}, func(prefix string) bool {
+	return slices.ContainsFunc([]string{"ALLOT_", "SQUEUE_", "SCONTROL_", "SACCTMGR_", "SACCT_", "SCANCEL_", "SLURM_CLUSTERS="}, func(prefix string) bool {
 		return strings.HasPrefix(variable, prefix)
 	})
 }

@@ -32,9 +32,11 @@ func TestAMissingConfigurationIsNamed(t *testing.T) {
 	assert.ErrorContains(t, err, "gone.conf: no such file")
 }
 
-const squeueAnswer = "7¦a|b\nc¦lab.default.q¦ann¦RUNNING¦None¦cpu=8,mem=1.50G,node=2,billing=8,gres/gpu=3,gres/gpu:a100=3¦2¦5¦100¦200¦\n" +
-	"8¦next¦lab.east.q¦bob¦PENDING¦Dependency¦cpu=1¦1-4¦9¦300¦999¦\n" +
-	"9¦other¦physics¦ann¦RUNNING¦None¦cpu=1¦1¦5¦100¦200¦\n"
+var squeueAnswer = answerOf("¦", jobColumns,
+	row{"JobID": "7", "Name": "a|b\nc", "State": "RUNNING", "tres-alloc": "cpu=8,mem=1.50G,node=2,billing=8,gres/gpu=3,gres/gpu:a100=3", "NumNodes": "2", "NodeList": "n[1-2]"},
+	row{"JobID": "8", "Account": "lab.east.q", "State": "PENDING", "Reason": "Dependency", "NumNodes": "1-4"},
+	row{"JobID": "9", "Account": "physics"},
+)
 
 func TestJobs(t *testing.T) {
 	jobs, err := parseJobs(squeueAnswer, "¦")
@@ -44,8 +46,11 @@ func TestJobs(t *testing.T) {
 	require.Len(t, found, 2)
 	asked := domain.Amounts{domain.CPU: 8 * domain.Core, domain.Memory: 1536 * domain.MiB, domain.GPU: 3}
 	assert.Equal(t, domain.Job{
-		ID: "7", Name: "a|b\nc", Queue: "q", User: "ann", Pools: []string{"default"}, Requests: asked, Charged: map[string]domain.Amounts{"default": asked},
-		Placed: []domain.Placed{{Pool: "default", Pods: 2, Requests: asked}}, RunningPods: 2,
+		ID: "7", UID: "100", Name: "a|b\nc", Queue: "q", User: "ann", Pools: []string{"default"}, Requests: asked, Charged: map[string]domain.Amounts{"default": asked},
+		Placed: []domain.Placed{
+			{Node: "n1", Pool: "default", Pods: 1, Requests: domain.Amounts{domain.CPU: 4 * domain.Core, domain.Memory: 768 * domain.MiB, domain.GPU: 2}},
+			{Node: "n2", Pool: "default", Pods: 1, Requests: domain.Amounts{domain.CPU: 4 * domain.Core, domain.Memory: 768 * domain.MiB, domain.GPU: 1}},
+		}, RunningPods: 2,
 		Pods: 2, Pod: domain.Amounts{domain.CPU: 4 * domain.Core, domain.Memory: 768 * domain.MiB, domain.GPU: 2},
 		Submitted: time.Unix(100, 0).UTC(), Started: time.Unix(200, 0).UTC(),
 	}, found[0])

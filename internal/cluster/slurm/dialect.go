@@ -1,7 +1,7 @@
 // Package slurm manages a Slurm cluster through its own commands: scontrol,
-// squeue and sacctmgr. Each pool is a tree of accounts whose members may use
-// one partition. Allot never changes slurm.conf, a partition, or an account
-// that it did not make.
+// squeue, sacct, scancel and sacctmgr. Each pool is a tree of accounts whose
+// members may use one partition. Allot never changes slurm.conf, a partition,
+// or an account that it did not make.
 package slurm
 
 import (
@@ -83,9 +83,10 @@ var support = domain.Supports{
 		How: "It lowers each sibling's `GrpTRES`. Several siblings together can still use it up."},
 	domain.FeatureUserWeight: {Fidelity: domain.Approximated,
 		How: "It is the member's `Fairshare`, which orders waiting jobs. Nothing is taken back."},
-	domain.FeatureUserLimits:  {Fidelity: domain.Enforced, How: "They are `GrpTRES` and `GrpJobs` of the member's association."},
-	domain.FeatureJobPriority: {Fidelity: domain.NotEnforceable, How: "Allot writes no QOS for a job's own priority. A user can lower it with `--nice`."},
-	domain.FeatureProtected:   {Fidelity: domain.NotEnforceable, How: "Allot sets no work apart. Whether a job is preempted follows from the site's own settings."},
+	domain.FeatureUserLimits: {Fidelity: domain.Enforced, How: "They are `GrpTRES` and `GrpJobs` of the member's association."},
+	domain.FeatureJobPriority: {Fidelity: domain.NotEnforceable,
+		How: "A job cannot ask for one by name. It is low with `--nice`, and Allot can change its priority while it waits."},
+	domain.FeatureProtected: {Fidelity: domain.NotEnforceable, How: "Allot sets no work apart. Whether a job is preempted follows from the site's own settings."},
 }
 
 // SampleJob returns an sbatch command for the queue's first pool.

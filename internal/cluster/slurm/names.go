@@ -39,6 +39,12 @@ func (n names) account(pool string, h domain.Holder) string {
 
 func (n names) qos(queue string) string { return shorten(string(n), queue) }
 
+// mayOwn reports whether an account's name starts like those of Allot's, shortened or not.
+func (n names) mayOwn(account string) bool {
+	prefix := string(n) + "."
+	return strings.HasPrefix(account, prefix[:min(len(prefix), maxName/2)])
+}
+
 func shorten(parts ...string) string {
 	name := strings.Join(parts, ".")
 	if len(name) <= maxName {

@@ -22,6 +22,8 @@ const (
 type poller[T any] struct {
 	read   func(context.Context) (T, error)
 	latest atomic.Pointer[answer[T]]
+	// rest is the least time between reads, if that is more than shortestRest.
+	rest time.Duration
 	// reading keeps an older answer from replacing a newer one.
 	reading sync.Mutex
 }
@@ -48,7 +50,7 @@ func (p *poller[T]) Watch(ctx context.Context, changed func()) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(min(max(restFactor*time.Since(began), shortestRest), longestRest)):
+		case <-time.After(min(max(restFactor*time.Since(began), shortestRest, p.rest), longestRest)):
 		}
 	}
 }

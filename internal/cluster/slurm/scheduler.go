@@ -2,6 +2,8 @@ package slurm
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
@@ -12,6 +14,11 @@ type Scheduler struct {
 	poller[[]job]
 	run   runner
 	names names
+
+	origins origins
+	history history
+	// shown is what Jobs last answered from.
+	shown atomic.Pointer[[]job]
 
 	// books is the latest copy, or nil once something was written.
 	books *books
@@ -26,8 +33,28 @@ var _ cluster.Scheduler = (*Scheduler)(nil)
 // and QOS are marked with clusterName, and only those that carry it are ever changed.
 func Connect(conf, clusterName string) *Scheduler {
 	s := &Scheduler{run: commandsWith(conf), names: names(clusterName)}
-	s.read = func(ctx context.Context) ([]job, error) { return readJobs(ctx, s.run) }
+	s.read = func(ctx context.Context) ([]job, error) {
+		jobs, err := readJobs(ctx, s.run)
+		if err != nil {
+			return nil, err
+		}
+		before, err := s.snapshot()
+		if err != nil {
+			before = nil // its IDs may have been used again since
+		}
+		return jobs, s.origins.trace(ctx, s.run, s.names, jobs, before)
+	}
+	s.history.rest = historyRest
+	s.history.read = func(ctx context.Context) (int, error) { return s.history.advance(ctx, s.run, &s.origins) }
 	return s
+}
+
+// Watch reads the jobs and their accounting side by side, so that a slow database does not hold up the list.
+func (s *Scheduler) Watch(ctx context.Context, changed func()) {
+	var watching sync.WaitGroup
+	watching.Go(func() { s.history.Watch(ctx, changed) })
+	s.poller.Watch(ctx, changed)
+	watching.Wait()
 }
 
 // Jobs returns the unfinished jobs of the plan's accounts, as they were last read.
@@ -36,6 +63,7 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.shown.Store(&jobs)
 	return jobsIn(state, jobs), nil
 }
 

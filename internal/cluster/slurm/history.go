@@ -1,0 +1,172 @@
+package slurm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster"
+)
+
+const (
+	historyRest = 3 * time.Second
+	// accountingLag is how far back each read starts, since slurmctld sends its rows late, and clocks differ.
+	accountingLag = 5 * time.Minute
+	// A backlog is read in spans of time, which grow while they have few rows.
+	shortestSpan, longestSpan = 15 * time.Minute, 90 * 24 * time.Hour
+	fewRows                   = 1000
+	// mostUnkept is where reading pauses until the worker has taken what there is.
+	mostUnkept = 20_000
+	// longestFilter is below the size that one argument can have.
+	longestFilter = 100_000
+)
+
+// history reads the ends of attempts from accounting. Its answer is how many it has found.
+type history struct {
+	poller[int]
+
+	mu sync.Mutex
+	// since and places are what Exits has asked for, and unkept is what it has yet to hand on.
+	since  time.Time
+	places map[string]place
+	unkept []departure
+
+	// The rest belongs to advance. What ended before from has been read.
+	from time.Time
+	// outage is where reading stood when it began to fail, and failed when it last did.
+	outage, failed time.Time
+	span           time.Duration
+	found          int
+	seen           map[sighting]bool
+	// undecided were interrupted, and Slurm is still cleaning up after them.
+	undecided []attempt
+}
+
+// sighting names a row. Slurm rewrites one, as when a finished job is requeued.
+type sighting struct {
+	submission
+	state string
+	end   time.Time
+}
+
+var _ cluster.Historian = (*Scheduler)(nil)
+
+// Exits hands on what has been read in the background, and runs no command itself.
+func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
+	h := &s.history
+	h.mu.Lock()
+	h.since, h.places = since, placesOf(state)
+	unkept := h.unkept
+	h.mu.Unlock()
+
+	// An exit waits until Jobs no longer shows its attempt, which would seem to have come back.
+	shown := map[submission]bool{}
+	if jobs := s.shown.Load(); jobs != nil && len(unkept) > 0 {
+		for _, j := range *jobs {
+			shown[j.submission()] = true
+		}
+	}
+	var exits []domain.Exit
+	var later []departure
+	for _, d := range unkept {
+		if shown[d.submission()] {
+			later = append(later, d)
+		} else if exit, isOurs := d.in(state); isOurs {
+			exits = append(exits, exit)
+		}
+	}
+	if len(exits) > 0 {
+		if err := keep(exits); err != nil {
+			return err
+		}
+	}
+	h.mu.Lock()
+	h.unkept = append(later, h.unkept[len(unkept):]...)
+	h.mu.Unlock()
+
+	if _, err := h.snapshot(); !errors.Is(err, cluster.ErrNotSynced) {
+		return err
+	}
+	return nil
+}
+
+// advance reads on until the present, or until much is waiting for the worker.
+func (h *history) advance(ctx context.Context, run runner, o *origins) (int, error) {
+	for {
+		h.mu.Lock()
+		since, places, unkept := h.since, h.places, len(h.unkept)
+		h.mu.Unlock()
+		if len(places) == 0 || unkept >= mostUnkept {
+			return h.found, nil
+		}
+		now := time.Now()
+		if h.seen == nil {
+			// sacct takes no time near 1970, and Slurm has no older job than itself.
+			h.from, h.span, h.seen = time.Unix(max(min(since.Unix(), now.Unix()), 1e9), 0), shortestSpan, map[sighting]bool{}
+		}
+		to := h.from.Add(h.span)
+		caughtUp := to.After(now)
+		if caughtUp {
+			to = now.Add(accountingLag)
+		}
+		rows, err := h.readSpan(ctx, run, o, places, to)
+		if err != nil {
+			h.outage, h.failed, h.span = cmp.Or(h.outage, h.from), now, max(h.span/4, shortestSpan)
+			return h.found, err
+		}
+		if rows < fewRows {
+			h.span = min(2*h.span, longestSpan)
+		}
+
+		if settled := now.Add(-accountingLag); settled.Before(to) {
+			to = settled
+		}
+		if to.After(h.from) {
+			h.from = to
+		}
+		// After an outage slurmctld sends what it has saved up, so that stretch is read once more.
+		if caughtUp && !h.outage.IsZero() && now.Sub(h.failed) > accountingLag {
+			h.from, h.outage = h.outage, time.Time{}
+		}
+		maps.DeleteFunc(h.seen, func(s sighting, _ bool) bool { return s.end.Unix() < h.from.Unix() })
+		if caughtUp {
+			return h.found, nil
+		}
+	}
+}
+
+// readSpan queues the attempts that ended between from and to and are new. It returns how many rows it read.
+func (h *history) readSpan(ctx context.Context, run runner, o *origins, places map[string]place, to time.Time) (int, error) {
+	filters := endedBetween(h.from, to)
+	if accounts := strings.Join(domain.SortedNames(places), ","); len(accounts) < longestFilter {
+		filters = append(filters, "--accounts="+accounts)
+	}
+	rows, err := readAttempts(ctx, run, attemptColumns, filters...)
+	if err != nil {
+		return 0, err
+	}
+	fresh := slices.DeleteFunc(slices.Clone(rows), func(a attempt) bool {
+		_, isOurs := places[a.account]
+		return !isOurs || h.seen[a.sighting()]
+	})
+	departures, undecided, err := explainEnds(ctx, run, o, slices.Concat(h.undecided, fresh))
+	if err != nil {
+		return 0, err
+	}
+	for _, a := range fresh {
+		h.seen[a.sighting()] = true
+	}
+	h.undecided, h.found = undecided, h.found+len(departures)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unkept = append(h.unkept, departures...)
+	return len(rows), nil
+}
+
+func (a attempt) sighting() sighting { return sighting{a.submission(), a.state, a.end} }
