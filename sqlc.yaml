@@ -26,4 +26,6 @@ sql:
           - { column: revisions.undo, go_type: github.com/allot-project/allot/domain/attached.Undo }
           - { column: nodes.node, go_type: github.com/allot-project/allot/domain.Node }
           - { column: jobs.job, go_type: github.com/allot-project/allot/domain.Job }
+          - { column: job_parts.part, go_type: github.com/allot-project/allot/domain/journal.Part }
+          - { column: ended_jobs.summary, go_type: github.com/allot-project/allot/domain/journal.Summary }
           - { column: seats.holder_kind, go_type: github.com/allot-project/allot/domain.HolderKind }

@@ -70,7 +70,7 @@ func putInventory(ctx context.Context, q *query.Queries, cluster int64, saved, i
 	return q.MarkSynced(ctx, query.MarkSyncedParams{ID: cluster, Components: components, NodesChanged: written+deleted > 0 || otherNamespaces})
 }
 
-// SaveJobs stores a cluster's jobs.
+// SaveJobs stores a cluster's jobs, and notes in their records what has changed.
 func (s *Store) SaveJobs(ctx context.Context, cluster domain.Cluster, jobs []domain.Job) error {
 	return s.observe(ctx, cluster, func(q *query.Queries) error { return s.putJobs(ctx, q, cluster.Name, jobs) })
 }
@@ -84,20 +84,31 @@ func (s *Store) putJobs(ctx context.Context, q *query.Queries, cluster string, j
 	if err != nil {
 		return err
 	}
-	stored, err := s.jobsAt(ctx, q, row, s.loaded(row))
+	loaded, err := s.advance(ctx, q, row)
 	if err != nil {
 		return err
 	}
+	stored := loaded.state.Jobs
 	gone := make(map[string]*domain.Job, len(stored))
 	for i := range stored {
 		gone[stored[i].ID] = &stored[i]
 	}
 	var changed []*domain.Job
+	var missed []string
 	for i, job := range jobs {
 		if before := gone[job.ID]; before == nil || !before.Equal(job) {
 			changed = append(changed, &jobs[i])
+			if before != nil && before.Key() != job.Key() {
+				missed = append(missed, before.Key())
+			}
 		}
 		delete(gone, job.ID)
+	}
+	for _, job := range gone {
+		missed = append(missed, job.Key())
+	}
+	if err := noteSightings(ctx, q, loaded.state, changed, missed); err != nil {
+		return err
 	}
 
 	touched, err := q.DeleteJobs(ctx, query.DeleteJobsParams{ClusterID: row.ID, Ids: domain.SortedNames(gone)})

@@ -56,6 +56,12 @@ func (a Access) Sees(h Holder) bool {
 // SeesJob reports whether the job is the user's, or in a queue that they manage.
 func (a Access) SeesJob(job Job) bool { return a.Manages(QueueHolder(job.Queue)) || a.HasJob(job) }
 
+// ControlsJob reports whether the user may act on the job and read its log. That a job is their team's is
+// not enough: Allot would lend them rights in a namespace where they may have none.
+func (a Access) ControlsJob(job Job) bool {
+	return a.Manages(QueueHolder(job.Queue)) || job.User == a.user.Name && a.HasJob(job)
+}
+
 // HasJob reports whether the job is the user's own, or their whole team's.
 func (a Access) HasJob(job Job) bool {
 	return (job.User == a.user.Name || a.plan.Queues[job.Queue].isTeams(job)) && a.Sees(QueueHolder(job.Queue))

@@ -62,6 +62,19 @@ type Interval struct {
 	Until time.Time `json:"until"`
 }
 
+// ParseDays reads the fields "from" and "to", a first and a last day in UTC. One that is blank leaves its end zero.
+func ParseDays(from, to string) (_ Interval, problems Problems) {
+	day := func(field, label, text string) Interval {
+		day, err := ParseDay(text)
+		if text != "" {
+			problems.Check(field, label, err)
+		}
+		return day
+	}
+	days := Interval{From: day("from", "From", from).From, Until: day("to", "To", to).Until}
+	return days, problems
+}
+
 // Covers reports whether the moment lies in the interval.
 func (i Interval) Covers(moment time.Time) bool {
 	return !moment.Before(i.From) && moment.Before(i.Until)

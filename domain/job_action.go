@@ -1,5 +1,7 @@
 package domain
 
+import "slices"
+
 // JobVerb is something that people do to a job.
 type JobVerb string
 
@@ -19,4 +21,25 @@ type JobAction struct {
 	Verb JobVerb `json:"verb"`
 	// Priority is one of JobPriorities, for RankJob.
 	Priority int `json:"priority,omitempty"`
+}
+
+// Past words the action as done to something, as in "held it".
+func (a JobAction) Past(object string) string {
+	if a.Verb == RankJob {
+		return "gave " + object + " " + PriorityName(a.Priority) + " priority"
+	}
+	return map[JobVerb]string{StopJob: "stopped ", HoldJob: "held ", ReleaseJob: "released "}[a.Verb] + object
+}
+
+// Suits reports whether the verb would change anything about the work.
+func (v JobVerb) Suits(work Work) bool {
+	held := func(job Job) bool { return job.Paused }
+	switch v {
+	case HoldJob:
+		return slices.ContainsFunc(work.Parts, func(job Job) bool { return !held(job) })
+	case ReleaseJob:
+		return slices.ContainsFunc(work.Parts, held)
+	default:
+		return true
+	}
 }

@@ -1,6 +1,10 @@
 package domain
 
-import "strconv"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
 
 // The priorities that a job can ask for by name. Low and urgent lie beyond what a site's own classes for pods can have.
 const (
@@ -24,6 +28,16 @@ func PriorityName(priority int) string {
 	default:
 		return strconv.Itoa(priority)
 	}
+}
+
+// ParsePriority reads the name of one of JobPriorities. Its error finishes a sentence that starts with the field's label.
+func ParsePriority(text string) (int, error) {
+	for _, priority := range JobPriorities() {
+		if strings.EqualFold(strings.TrimSpace(text), PriorityName(priority)) {
+			return priority, nil
+		}
+	}
+	return 0, fmt.Errorf("must be low, normal or urgent, not %s", Quote(text))
 }
 
 // HasMinimum reports whether the allocation states a minimum of anything.

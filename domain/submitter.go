@@ -31,5 +31,10 @@ func (q Queue) Accepts(job Job) bool {
 
 // isTeams reports whether the job is in one of the queue's namespaces, and no person is known to have submitted it.
 func (q Queue) isTeams(job Job) bool {
-	return (job.User == "" || strings.HasPrefix(job.User, serviceAccountPrefix)) && slices.Contains(q.Namespaces, job.Namespace)
+	return job.Impersonal() && slices.Contains(q.Namespaces, job.Namespace)
+}
+
+// Impersonal reports whether no person is known to have submitted the job.
+func (j Job) Impersonal() bool {
+	return j.User == "" || strings.HasPrefix(j.User, serviceAccountPrefix)
 }

@@ -40,6 +40,9 @@ func (a Access) topmost() (places []TenantPath) {
 	return places
 }
 
+// Places returns the topmost tenants that the user divides.
+func (a Access) Places() []TenantPath { return slices.Clone(a.places) }
+
 // Reaches reports whether the place lies in one of the user's tenants.
 func (a Access) Reaches(path TenantPath) bool { return slices.ContainsFunc(a.places, path.Within) }
 

@@ -15,11 +15,11 @@ type Work struct {
 
 // groupWork keeps the order of a queue's jobs, by the first part of each piece of work.
 func groupWork(jobs []Job) []Work {
-	type object struct{ namespace, kind, name string }
+	type object struct{ namespace, kind, name, uid string }
 	all, places := make([]Work, 0, len(jobs)), map[object]int{}
 	for i := range jobs {
 		if job := &jobs[i]; job.Part {
-			key := object{job.Namespace, job.Kind, job.Name}
+			key := object{job.Namespace, job.Kind, job.Name, job.Object}
 			if at, seen := places[key]; seen {
 				all[at].Parts = append(all[at].Parts, *job)
 				continue
@@ -40,7 +40,7 @@ func groupWork(jobs []Job) []Work {
 func sumOfParts(parts []Job) *Job {
 	byAge := slices.SortedFunc(slices.Values(parts), func(a, b Job) int { return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID)) })
 	sum := parts[0]
-	sum.ID, sum.Submitted = byAge[0].ID, byAge[0].Submitted
+	sum.ID, sum.UID, sum.Submitted = byAge[0].ID, byAge[0].UID, byAge[0].Submitted
 	sum.Requests, sum.Charged, sum.Placed, sum.Pods, sum.RunningPods, sum.DonePods = Amounts{}, map[string]Amounts{}, nil, 0, 0, 0
 	var placed []Placed
 	for _, part := range byAge {

@@ -45,6 +45,8 @@ func describe(err error) (status int, title, text string) {
 		return http.StatusConflict, "Not possible now", err.Error()
 	case errors.Is(err, domain.ErrCluster):
 		return http.StatusBadGateway, "The cluster failed", err.Error()
+	case errors.Is(err, domain.ErrTooMany):
+		return http.StatusTooManyRequests, "Too many at once", err.Error()
 	case errors.Is(err, domain.ErrTooLarge):
 		return http.StatusRequestEntityTooLarge, "Too large", err.Error()
 	case errors.Is(err, domain.ErrUnreadable):

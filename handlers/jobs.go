@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/journal"
 	"github.com/allot-project/allot/internal/app"
 	"github.com/allot-project/allot/views"
 )
@@ -30,4 +31,42 @@ func listedJobs(s app.Scope, l views.Listing, queue string) []domain.Work {
 		jobs = domain.Keep(jobs, func(job domain.Work) bool { return searches(l, job.Name, job.User, job.Kind, job.Namespace) })
 	}
 	return jobs
+}
+
+// ListEndedJobs searches the records of jobs that have ended.
+func ListEndedJobs(c *Call) (err error) {
+	l, page := c.listing(), views.EndedJobsPage{Queues: c.VisibleQueues()}
+	search := journal.Search{
+		Text: l.Query.Get("q"), Queue: l.Query.Get("queue"), User: l.Query.Get("user"), Outcome: domain.Outcome(l.Query.Get("outcome")),
+		Evicted: l.Query.Get("evicted") != "", Offset: l.Offset(), Limit: views.PageSize,
+	}
+	if search.Ended, page.Problems = domain.ParseDays(l.Query.Get("from"), l.Query.Get("to")); len(page.Problems) == 0 {
+		if page.Jobs, l.Total, err = c.App.EndedJobs(c.ctx(), c.Scope, search, false); err != nil {
+			return err
+		}
+		l.More = l.Total >= search.Offset+journal.CountAhead
+	}
+	return c.render(statusFor(page.Problems), views.EndedJobs(c.shell(), l, page))
+}
+
+// lastEnded is how many of a user's ended jobs their first page shows of each cluster.
+const lastEnded = 10
+
+// MyJobs shows the user's jobs in all clusters, and the last that have ended.
+func MyJobs(c *Call) error {
+	clusters, err := c.App.SeatedClusters(c.ctx(), c.Caller)
+	if err != nil {
+		return err
+	}
+	var all []views.OwnJobs
+	for _, s := range clusters {
+		own := views.OwnJobs{Scope: views.Scope{Scope: s}, Current: s.OwnWork()}
+		if own.Ended, _, err = c.App.EndedJobs(c.ctx(), s, journal.Search{Limit: lastEnded}, true); err != nil {
+			return err
+		}
+		if len(own.Current)+len(own.Ended) > 0 {
+			all = append(all, own)
+		}
+	}
+	return c.show(views.MyJobs(c.shell(), all))
 }

@@ -16,7 +16,7 @@ func Home(c *Call) error {
 	if c.Manager {
 		return c.redirect(paths.Clusters)
 	}
-	return c.redirect(paths.MyQueues)
+	return c.redirect(paths.MyJobs)
 }
 
 // ShowLogin shows the sign-in page.

@@ -18,6 +18,8 @@ type Listing struct {
 	Descending bool
 	// Page counts from 1. Total is the number of rows on all pages.
 	Page, Total int
+	// More is set if counting stopped at Total.
+	More bool
 }
 
 // Pages is how many pages there are, and at least 1.

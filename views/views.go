@@ -57,6 +57,7 @@ type section string
 const (
 	inNowhere      section = ""
 	inClusters     section = "Clusters"
+	inMyJobs       section = "My jobs"
 	inMyQueues     section = "My queues"
 	inUsers        section = "Users"
 	inSignOn       section = "Single sign-on"
@@ -93,6 +94,7 @@ func (s Shell) menu() []menuGroup {
 	}
 	admin := s.User.IsAdmin()
 	add(&top, s.Manager, inClusters, paths.Clusters)
+	add(&top, s.Member || !s.Manager, inMyJobs, paths.MyJobs)
 	add(&top, s.Member || !s.Manager, inMyQueues, paths.MyQueues)
 	add(&top, true, inFit, paths.Fit)
 	add(&top, true, inRequests, paths.Requests)

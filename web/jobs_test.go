@@ -40,7 +40,7 @@ func TestMemberSeesTheirQueuesPolicyAndJobsOnly(t *testing.T) {
 	c.goLive(runningJob("mine-1", "ours", "ann", 3), waiting, runningJob("cys-job", "ours", "cy", 1), runningJob("bobs-job", "theirs", "bob", 12))
 
 	ann := c.signIn("ann")
-	assert.Equal(t, "/my/queues", ann.get("/").header.Get("Location"))
+	assert.Equal(t, "/my/jobs", ann.get("/").header.Get("Location"))
 	for _, path := range []string{"/my/queues", queuesPath + "/ours"} {
 		page := ann.page(path)
 		assert.Contains(t, page.text("[data-quota=gpu]"), "Exclusive GPU 16 6 16 4 of 16", path)

@@ -3,6 +3,7 @@ package web
 import (
 	"github.com/go-chi/chi/v5"
 
+	"github.com/allot-project/allot/domain"
 	h "github.com/allot-project/allot/handlers"
 	"github.com/allot-project/allot/handlers/api"
 	"github.com/allot-project/allot/internal/app"
@@ -76,6 +77,7 @@ func (r routes) all() {
 	r.signOn()
 	r.webhooks()
 	r.clusters()
+	r.jobs()
 	r.plan()
 	r.nodeCare()
 	r.fit()
@@ -120,7 +122,19 @@ func (r routes) clusters() {
 	r.get(admins, clusterPath+"/manifests.yaml", h.DownloadManifests)
 	r.get(managers, clusterPath+"/nodes", h.ListNodes)
 	r.get(managers, nodePath, h.ShowNode)
+}
+
+func (r routes) jobs() {
+	const jobPath = clusterPath + "/jobs/{job}"
+	r.get(signedIn, paths.MyJobs, h.MyJobs)
 	r.get(signedIn, clusterPath+"/jobs", h.ListJobs)
+	r.get(signedIn, clusterPath+"/job-history", h.ListEndedJobs)
+	r.get(signedIn, jobPath, h.ShowJob)
+	r.get(signedIn, jobPath+"/log", h.SendJobLog)
+	for _, verb := range domain.JobVerbs() {
+		r.get(signedIn, jobPath+"/"+string(verb), h.ActOnJob(verb))
+		r.form(signedIn, jobPath+"/"+string(verb), h.ActOnJob(verb))
+	}
 }
 
 func (r routes) plan() {

@@ -41,7 +41,14 @@ func allRoutes() []route {
 		{"GET " + c + "/settings", admin}, {"POST " + c + "/settings", admin}, {"GET " + c + "/delete", admin}, {"POST " + c + "/delete", admin},
 		{"GET " + c + "/enforcement", admin}, {"POST " + c + "/enforcement", admin}, {"GET " + c + "/manifests.yaml", admin},
 		{"GET " + c + "/uncovered-pods", admin},
-		{"GET " + c + "/nodes", tenantAdmin}, {"GET " + c + "/nodes/{node}", tenantAdmin}, {"GET " + c + "/jobs", member},
+		{"GET " + c + "/nodes", tenantAdmin}, {"GET " + c + "/nodes/{node}", tenantAdmin},
+
+		{"GET /my/jobs", member}, {"GET " + c + "/jobs", member}, {"GET " + c + "/job-history", member},
+		{"GET " + c + "/jobs/{job}", member}, {"GET " + c + "/jobs/{job}/log", member},
+		{"GET " + c + "/jobs/{job}/stop", member}, {"POST " + c + "/jobs/{job}/stop", member},
+		{"GET " + c + "/jobs/{job}/hold", member}, {"POST " + c + "/jobs/{job}/hold", member},
+		{"GET " + c + "/jobs/{job}/release", member}, {"POST " + c + "/jobs/{job}/release", member},
+		{"GET " + c + "/jobs/{job}/priority", member}, {"POST " + c + "/jobs/{job}/priority", member},
 
 		{"GET " + c + "/queues", tenantAdmin}, {"POST " + c + "/queues", tenantAdmin}, {"GET " + c + "/new-queue", tenantAdmin},
 		{"GET " + c + "/queues/{queue}", member}, {"POST " + c + "/queues/{queue}", tenantAdmin}, {"GET " + c + "/queues/{queue}/edit", tenantAdmin},
@@ -105,7 +112,7 @@ func allRoutes() []route {
 // request fills in a route's names: with the given ones in turn, or else with what lies in the team's reach.
 func (r route) request(names ...string) (method, path string) {
 	names = append(names, "{cluster}", "lab", "{queue}", "ours", "{tenant}", "squad", "{pool}", "default",
-		"{node}", "gpu-1", "{user}", "bob", "{revision}", "1", "{id}", "1", "*", "allot.css")
+		"{node}", "gpu-1", "{user}", "bob", "{revision}", "1", "{id}", "1", "{job}", "none", "*", "allot.css")
 	method, path, _ = strings.Cut(strings.NewReplacer(names...).Replace(r.route), " ")
 	return method, path
 }
@@ -196,7 +203,7 @@ func TestNoPageNamesWhatItsReaderCannotSee(t *testing.T) {
 func TestNoNameInAnAddressBreaksARoute(t *testing.T) {
 	c := newRouteLab(t)
 	for _, r := range allRoutes() {
-		for _, name := range []string{"{cluster}", "{queue}", "{tenant}", "{pool}", "{node}", "{user}", "{revision}", "{id}"} {
+		for _, name := range []string{"{cluster}", "{queue}", "{tenant}", "{pool}", "{node}", "{user}", "{revision}", "{id}", "{job}"} {
 			if strings.Contains(r.route, name) {
 				method, path := r.request(name, "a%00%FF'%3Cb%3E")
 				assert.Contains(t, []int{http.StatusNotFound, http.StatusSeeOther}, c.admin.send(method, path, nil).status, "%s with a bad %s", r.route, name)

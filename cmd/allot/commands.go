@@ -6,6 +6,7 @@ type planCommands struct {
 	Export exportCommand `cmd:"" group:"With a running server:" help:"Print a cluster's plan as a plan file."`
 	Apply  applyCommand  `cmd:"" group:"With a running server:" help:"Save a plan file as a cluster's plan, or show what that would change."`
 	Queues queuesCommand `cmd:"" group:"With a running server:" help:"List queues, with their use and effective capacity."`
+	Jobs   jobsCommand   `cmd:"" group:"With a running server:" help:"List jobs, follow one, or stop, hold, release or rank it."`
 	Usage  usageCommand  `cmd:"" group:"With a running server:" help:"Report use over time, and GPU-hours."`
 
 	Check   checkCommand   `cmd:"" group:"Without a server:" help:"Run the rules on a plan file, for a list of nodes."`

@@ -11,6 +11,7 @@ const (
 	KindCluster      Kind = "cluster"
 	KindEnforcement  Kind = "enforcement"
 	KindNode         Kind = "node"
+	KindJob          Kind = "job"
 	KindTimePlan     Kind = "time plan"
 	KindRequest      Kind = "request"
 	KindUser         Kind = "user"
@@ -25,7 +26,7 @@ const (
 // Kinds returns the kinds in display order.
 func Kinds() []Kind {
 	return []Kind{
-		KindPlan, KindCluster, KindEnforcement, KindNode, KindTimePlan, KindRequest,
+		KindPlan, KindCluster, KindEnforcement, KindNode, KindJob, KindTimePlan, KindRequest,
 		KindUser, KindToken, KindGroupMapping, KindWebhook, KindSignIn, KindFailedSignIn, KindSignOut,
 	}
 }

@@ -20,13 +20,7 @@ type AuditSearch struct {
 
 // SetDays limits the search to a first and a last day in UTC, of which either may be blank.
 func (s *AuditSearch) SetDays(from, to string) (problems domain.Problems) {
-	day := func(field, label, text string) domain.Interval {
-		day, err := domain.ParseDay(text)
-		if text != "" {
-			problems.Check(field, label, err)
-		}
-		return day
-	}
-	s.Since, s.Until = day("from", "From", from).From, day("to", "To", to).Until
+	days, problems := domain.ParseDays(from, to)
+	s.Since, s.Until = days.From, days.Until
 	return problems
 }

@@ -58,7 +58,7 @@ func WhyWaits(s *domain.State, job domain.Job, forecast Forecast, sees domain.Se
 	case job.Obstacle != "":
 		return []Wait{{Kind: WaitScheduler, Text: job.Obstacle}}
 	case job.Paused:
-		return []Wait{*wait(WaitPaused, "The job is deactivated, and will not start until it is activated again.")}
+		return []Wait{*wait(WaitPaused, "The job is held, and will not start until it is released.")}
 	case job.Protected && !w.queue.HasMinimum():
 		return []Wait{*wait(WaitMinimum, "Protected work must fit in the queue's minimum, and the queue has none. Give it one, or submit the job again without protection.")}
 	}

@@ -29,6 +29,36 @@ func (index cardIndex) behind(pool, node string, r domain.Resource) cardMix {
 	return index.pools[pool]
 }
 
+var poolMixes = domain.Memo(func(s *domain.State) map[string]cardMix {
+	mixes := map[string]cardMix{}
+	for _, pool := range s.Capacity.Pools {
+		mixes[pool.Name] = newCardMix(pool.Nodes)
+	}
+	return mixes
+})
+
+// CardsOf is how many millionths of a card of each model some pods hold, as a sample counts them.
+func CardsOf(s *domain.State, p domain.Placed) map[string]domain.Amount {
+	var cards map[string]domain.Amount
+	node, _ := s.Inventory.Node(p.Node)
+	for r, amount := range p.Requests {
+		if !r.IsGPU() || amount == 0 {
+			continue
+		}
+		mix := newCardMix([]domain.Node{node})
+		if len(mix[r]) == 0 {
+			mix = poolMixes(s)[p.Pool]
+		}
+		for model, millionths := range mix.split(r, amount) {
+			if cards == nil {
+				cards = map[string]domain.Amount{}
+			}
+			cards[model] = cards[model].Plus(millionths)
+		}
+	}
+	return cards
+}
+
 // cardMix says, for each GPU resource of some nodes and each model, which cards stand behind it.
 type cardMix map[domain.Resource]map[string]modelStock
 

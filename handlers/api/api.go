@@ -82,6 +82,7 @@ func (r registry) all() {
 	r.allocations()
 	r.policies()
 	r.jobs()
+	r.jobRecords()
 	r.fit()
 	r.yunikorn()
 	r.history()

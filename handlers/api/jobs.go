@@ -17,6 +17,7 @@ func (r registry) jobs() {
 // Job is an application that runs or waits.
 type Job struct {
 	ID          string                    `json:"id"`
+	Key         string                    `json:"key" doc:"Names it in addresses, also after its end."`
 	Name        string                    `json:"name"`
 	Kind        string                    `json:"kind,omitempty" doc:"Of the object that was submitted, such as Deployment."`
 	Namespace   string                    `json:"namespace,omitempty"`
@@ -25,6 +26,7 @@ type Job struct {
 	State       domain.JobState           `json:"state" enum:"running,starting,stuck,waiting-for-node,waiting" doc:"By its pods. A job that is waiting has no quota yet."`
 	Position    int                       `json:"position,omitempty" doc:"The place in its queue, from 1, of a job whose pods wait for quota."`
 	Priority    string                    `json:"priority" doc:"Among the jobs of its queue: low, normal, urgent, or the scheduler's own number."`
+	Held        bool                      `json:"held" doc:"Whether it will not start until it is released."`
 	Protected   bool                      `json:"protected" doc:"Whether it is never evicted for another queue."`
 	Requests    domain.Amounts            `json:"requests" doc:"Over all its pods."`
 	Pods        domain.Amount             `json:"pods"`
@@ -62,8 +64,8 @@ func showWait(wait explain.Wait) Cause { return Cause{string(wait.Kind), wait.Te
 
 func (c *call) showJob(job domain.Work) Job {
 	shown := Job{
-		ID: job.ID, Name: job.Name, Kind: job.Kind, Namespace: job.Namespace, Queue: job.Queue, User: job.User, State: job.State(),
-		Priority: domain.PriorityName(job.Priority), Protected: job.Protected,
+		ID: job.ID, Key: job.Key(), Name: job.Name, Kind: job.Kind, Namespace: job.Namespace, Queue: job.Queue, User: job.User, State: job.State(),
+		Priority: domain.PriorityName(job.Priority), Held: job.Paused, Protected: job.Protected,
 		Requests: showAmounts(job.Requests), Pods: job.Pods, Submitted: job.Submitted.UTC(), Started: job.Started.UTC(), Granted: job.Charged,
 		RunningPods: job.RunningPods, WaitingPods: job.WaitingPods(), Position: c.Uses.Position(job),
 		Why: each(explain.WhyNotAllRuns(c.State, job, c.Dialect.Forecast(c.State), c.Access.Sees), showWait),

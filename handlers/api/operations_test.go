@@ -74,7 +74,10 @@ func coreOperations() []operation {
 		{"GET " + pool + "/queues/{queue}/policies", member},
 		{"PATCH " + pool + "/queues/{queue}/policies/{user}", tenantAdmin}, {"DELETE " + pool + "/queues/{queue}/policies/{user}", tenantAdmin},
 
-		{"GET " + c + "/jobs", member}, {"GET /fit", member},
+		{"GET " + c + "/jobs", member}, {"GET /fit", member}, {"GET " + c + "/job-records", member},
+		{"GET " + c + "/jobs/{job}", member}, {"GET " + c + "/jobs/{job}/log", member}, {"GET " + c + "/jobs/{job}/logs", member},
+		{"POST " + c + "/jobs/{job}/stop", member}, {"POST " + c + "/jobs/{job}/hold", member},
+		{"POST " + c + "/jobs/{job}/release", member}, {"POST " + c + "/jobs/{job}/priority", member},
 
 		{"GET " + c + "/history", tenantAdmin}, {"GET " + c + "/history/{revision}", tenantAdmin},
 		{"POST " + c + "/history/{revision}/rollback", tenantAdmin}, {"GET /audit", admin},
@@ -94,7 +97,7 @@ func coreOperations() []operation {
 // request fills in the names: with the given ones in turn, or else with what lies in the team's reach.
 func (o operation) request(names ...string) (method, path string) {
 	names = append(names, "{cluster}", "lab", "{queue}", "ours", "{tenant}", "squad", "{pool}", "default",
-		"{node}", "gpu-1", "{user}", "ann", "{revision}", "1", "{id}", "999")
+		"{node}", "gpu-1", "{user}", "ann", "{revision}", "1", "{id}", "999", "{job}", running("a", "ours", "ann", 2).Key())
 	method, path, _ = strings.Cut(strings.NewReplacer(names...).Replace(o.route), " ")
 	return method, path
 }

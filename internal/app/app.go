@@ -17,9 +17,10 @@ type App struct {
 	// signOn is nil where there is no single sign-on.
 	signOn  *account.SignOnRules
 	control cluster.Controller
+	readers logReaders
 }
 
 // New returns the use cases on a store. signOn is nil where there is no single sign-on.
 func New(store *db.Store, signOn *account.SignOnRules, control cluster.Controller) *App {
-	return &App{store, signOn, control}
+	return &App{store: store, signOn: signOn, control: control}
 }

@@ -25,6 +25,7 @@ import (
 type Client struct {
 	cluster *url.URL
 	token   string
+	timeout time.Duration
 	http    *http.Client
 }
 
@@ -34,8 +35,7 @@ func New(server, token, cluster string, timeout time.Duration) (*Client, error) 
 	if err != nil || base.Host == "" || base.User != nil || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("the server's address must be like https://allot.example.com, without a password")
 	}
-	return &Client{cluster: base.JoinPath(api.Prefix, "clusters", url.PathEscape(cluster)), token: token, http: &http.Client{
-		Timeout: timeout,
+	return &Client{cluster: base.JoinPath(api.Prefix, "clusters", url.PathEscape(cluster)), token: token, timeout: timeout, http: &http.Client{
 		// A redirect can turn a write into a read, which would pass for a success.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
@@ -69,10 +69,27 @@ type request struct {
 	query        map[string]string
 	ifMatch      string
 	body         []byte
+	bodyType     string
 }
 
 // fetch returns the answer's body, which must be of the media type.
 func (c *Client) fetch(ctx context.Context, r request, mediaType string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	body, err := c.open(ctx, r, mediaType)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	content, err := io.ReadAll(body)
+	if err != nil {
+		return nil, fmt.Errorf("read the server's answer: %w", err)
+	}
+	return content, nil
+}
+
+// open is fetch for an answer that may take any time.
+func (c *Client) open(ctx context.Context, r request, mediaType string) (io.ReadCloser, error) {
 	address, query := c.cluster.JoinPath(r.path), url.Values{}
 	for key, value := range r.query {
 		if value != "" {
@@ -86,7 +103,7 @@ func (c *Client) fetch(ctx context.Context, r request, mediaType string) ([]byte
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	if r.body != nil {
-		request.Header.Set("Content-Type", planfile.MediaType)
+		request.Header.Set("Content-Type", r.bodyType)
 	}
 	if r.ifMatch != "" {
 		request.Header.Set("If-Match", r.ifMatch)
@@ -95,20 +112,13 @@ func (c *Client) fetch(ctx context.Context, r request, mediaType string) ([]byte
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-	return read(response, mediaType)
-}
-
-func read(response *http.Response, mediaType string) ([]byte, error) {
-	body, err := io.ReadAll(response.Body)
 	got, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // what has none is not the API's
-	problem := new(Problem)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("read the server's answer: %w", err)
-	case response.StatusCode == http.StatusOK && got == mediaType:
-		return body, nil
-	case got == "application/problem+json" && json.Unmarshal(body, problem) == nil:
+	if response.StatusCode == http.StatusOK && got == mediaType {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	switch problem := new(Problem); {
+	case got == "application/problem+json" && json.NewDecoder(response.Body).Decode(problem) == nil:
 		return nil, problem
 	case response.Header.Get("Location") != "":
 		return nil, fmt.Errorf("the server redirects to %s; give the address at which Allot itself answers", response.Header.Get("Location"))
@@ -143,7 +153,7 @@ type ApplyOptions struct {
 
 // Apply saves or previews a plan file.
 func (c *Client) Apply(ctx context.Context, file textfile.File, o ApplyOptions) (api.PlanChange, error) {
-	r := request{method: http.MethodPut, path: "plan.yaml", body: file.Content, query: map[string]string{
+	r := request{method: http.MethodPut, path: "plan.yaml", body: file.Content, bodyType: planfile.MediaType, query: map[string]string{
 		"filename": file.Name, "reason": o.Reason,
 		"dry_run": strconv.FormatBool(o.DryRun), "prune": strconv.FormatBool(o.Prune), "create_users": strconv.FormatBool(o.CreateUsers),
 	}}
@@ -158,13 +168,16 @@ type QueueFilter struct{ Search, Tenant, State string }
 
 // Queues returns the queues of all pages.
 func (c *Client) Queues(ctx context.Context, filter QueueFilter) ([]api.Queue, error) {
-	queues := []api.Queue{}
+	return allPages[api.Queue](ctx, c, "queues", map[string]string{"q": filter.Search, "tenant": filter.Tenant, "state": filter.State})
+}
+
+func allPages[T any](ctx context.Context, c *Client, path string, query map[string]string) ([]T, error) {
+	items := []T{}
 	for {
-		page, err := decode[api.Page[api.Queue]](ctx, c, request{method: http.MethodGet, path: "queues", query: map[string]string{
-			"q": filter.Search, "tenant": filter.Tenant, "state": filter.State, "offset": strconv.Itoa(len(queues)),
-		}})
-		if queues = append(queues, page.Items...); err != nil || page.Next == "" {
-			return queues, err
+		query["offset"] = strconv.Itoa(len(items))
+		page, err := decode[api.Page[T]](ctx, c, request{method: http.MethodGet, path: path, query: query})
+		if items = append(items, page.Items...); err != nil || page.Next == "" {
+			return items, err
 		}
 	}
 }

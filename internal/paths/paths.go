@@ -52,6 +52,9 @@ func (c Cluster) Node(name string) string { return c.Page("nodes/" + url.PathEsc
 // Job is the page of the job with this key.
 func (c Cluster) Job(key string) string { return c.Page("jobs/" + url.PathEscape(key)) }
 
+// JobHistory lists the jobs that have ended.
+func (c Cluster) JobHistory() string { return c.Page("job-history") }
+
 // Queue is a queue's page.
 func (c Cluster) Queue(name string) string { return c.Holder(domain.QueueHolder(name)) }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,7 +37,8 @@ type syncer struct {
 	// cordonFailures has the cluster's answer for each node whose cordon it refused last.
 	cordonFailures sync.Map
 
-	// outside belongs to the loop of the plan, and so does the stamp that it made last.
+	// records and outside belong to the loop of the plan, and so does the stamp that it made last.
+	records recorder
 	outside outsideUse
 	issued  domain.Stamp
 	// unfinished is set if its last apply failed in part.
@@ -134,12 +134,8 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 		// Without the jobs, an apply would divide the surplus as if there were no demand.
 		return s.keepReport(ctx, state, err.Error())
 	}
-	domain.KeepFirstPlacements(jobs, state.Jobs)
-	if !slices.EqualFunc(jobs, state.Jobs, domain.Job.Equal) {
-		if err := s.Store.SaveJobs(ctx, s.cluster, jobs); err != nil {
-			return fmt.Errorf("store the jobs: %w", err)
-		}
-		state = state.WithJobs(jobs)
+	if state, err = s.storeJobs(ctx, state, jobs); err != nil {
+		return fmt.Errorf("store the jobs: %w", err)
 	}
 	if !state.Cluster.Enforcing {
 		if s.unfinished {

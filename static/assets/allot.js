@@ -162,4 +162,35 @@ for (const failure of ["htmx:responseError", "htmx:sendError", "htmx:timeout"]) 
   });
 }
 
+// A job's log is followed while its page is in view. It is only ever added as text, and only its end is kept.
+async function followLog(pane, signal) {
+  const say = (text) => (document.getElementById("log-status").textContent = text);
+  const answer = await fetch(pane.dataset.log, { signal, headers: { "HX-Request": "true" } });
+  if (!answer.ok) return say(answer.status === 401 ? "Your session has ended. Reload the page." : await answer.text());
+  say("");
+  const reader = answer.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let text = "", part; !(part = await reader.read()).done; ) {
+    text = (text + part.value).slice(-200000);
+    const shown = pane.textContent;
+    if (shown.startsWith(text)) continue;
+    const atEnd = pane.scrollHeight - pane.scrollTop - pane.clientHeight < 40;
+    if (text.startsWith(shown)) pane.append(text.slice(shown.length)); // which leaves a selection alone
+    else pane.textContent = text;
+    if (atEnd) pane.scrollTop = pane.scrollHeight;
+  }
+}
+
+document.addEventListener("DOMContentLoaded", async () => {
+  const pane = document.querySelector("[data-log]");
+  if (!pane) return;
+  let following;
+  document.addEventListener("visibilitychange", () => following?.abort()); // a browser has few connections to one server
+  for (let last = false; !last; await new Promise((resolve) => setTimeout(resolve, 3000))) {
+    if (document.hidden) continue;
+    following = new AbortController();
+    const ended = !!document.querySelector("[data-outcome]");
+    last = await followLog(pane, following.signal).then(() => ended, () => false);
+  }
+});
+
 document.addEventListener("DOMContentLoaded", () => document.querySelector(".error-summary")?.focus());

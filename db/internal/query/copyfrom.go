@@ -9,6 +9,48 @@ import (
 	"context"
 )
 
+// iteratorForAddEndedJobs implements pgx.CopyFromSource.
+type iteratorForAddEndedJobs struct {
+	rows                 []AddEndedJobsParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForAddEndedJobs) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForAddEndedJobs) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].ClusterID,
+		r.rows[0].Record,
+		r.rows[0].Ended,
+		r.rows[0].TenantPath,
+		r.rows[0].Queue,
+		r.rows[0].UserName,
+		r.rows[0].Team,
+		r.rows[0].Outcome,
+		r.rows[0].Evicted,
+		r.rows[0].Words,
+		r.rows[0].Summary,
+	}, nil
+}
+
+func (r iteratorForAddEndedJobs) Err() error {
+	return nil
+}
+
+func (q *Queries) AddEndedJobs(ctx context.Context, arg []AddEndedJobsParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"ended_jobs"}, []string{"cluster_id", "record", "ended", "tenant_path", "queue", "user_name", "team", "outcome", "evicted", "words", "summary"}, &iteratorForAddEndedJobs{rows: arg})
+}
+
 // iteratorForAddUsageBuckets implements pgx.CopyFromSource.
 type iteratorForAddUsageBuckets struct {
 	rows                 []AddUsageBucketsParams

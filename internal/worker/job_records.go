@@ -1,0 +1,133 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/explain"
+	"github.com/allot-project/allot/domain/journal"
+	"github.com/allot-project/allot/internal/cluster"
+	"github.com/allot-project/allot/internal/cluster/schedulers"
+)
+
+const (
+	// firstLookBack is how much of its past a cluster is asked for when it is first connected.
+	firstLookBack = 31 * 24 * time.Hour
+	// exitDelay is longer than any cluster takes to tell of an exit.
+	exitDelay = time.Hour
+	// explainedPerRound keeps a long line of jobs from slowing the rounds. The rest have their turn in later ones.
+	explainedPerRound = 200
+)
+
+// recorder is what the loop of the plan remembers for the jobs' records.
+type recorder struct {
+	// since is where this connection's exits begin, and confirmed when it last said that the stored jobs are current.
+	since, confirmed time.Time
+	// causes has why each job that does not run was last said not to, by ID. next is the ID whose turn it is.
+	causes map[string]cause
+	next   string
+}
+
+// cause holds for one admission, or for the wait before one.
+type cause struct {
+	kind    explain.WaitKind
+	started time.Time
+}
+
+// storeJobs stores the cluster's jobs with their exits, and returns the state that has them.
+func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []domain.Job) (*domain.State, error) {
+	// The exits go first, so that no job is taken for gone while its end is known. Without them, the plan must still be applied.
+	if err := s.recordExits(ctx, state); err != nil && !errors.Is(err, cluster.ErrNotSynced) && ctx.Err() == nil {
+		s.Log.Warn("the jobs' exits could not be recorded, and will be retried", "error", err)
+	}
+	domain.KeepFirstPlacements(jobs, state.Jobs)
+	if !slices.EqualFunc(jobs, state.Jobs, domain.Job.Equal) {
+		if err := s.Store.SaveJobs(ctx, s.cluster, jobs); err != nil {
+			return nil, err
+		}
+		state = state.WithJobs(jobs)
+	}
+	if time.Since(s.records.confirmed) >= domain.SyncHeartbeat {
+		if err := s.Store.ConfirmJobs(ctx, state); err != nil {
+			return nil, err
+		}
+		s.records.confirmed = time.Now()
+	}
+	if waits := s.records.newWaits(state, time.Now().UTC()); len(waits) > 0 {
+		if err := s.Store.RecordWaits(ctx, s.cluster, waits); err != nil {
+			s.records.causes = nil
+			return nil, err
+		}
+	}
+	return state, nil
+}
+
+func (s *syncer) recordExits(ctx context.Context, state *domain.State) error {
+	historian, tells := s.scheduler.(cluster.Historian)
+	if !tells {
+		return nil
+	}
+	if s.records.since.IsZero() {
+		confirmed, err := s.Store.JobsConfirmed(ctx, s.cluster)
+		if err != nil {
+			return err
+		}
+		if s.records.since = confirmed.Add(-exitDelay); confirmed.IsZero() {
+			s.records.since = time.Now().Add(-firstLookBack)
+		}
+	}
+	return historian.Exits(ctx, state, s.records.since, func(exits []domain.Exit) error { return s.Store.RecordExits(ctx, state, exits) })
+}
+
+// newWaits explains jobs that do not run, the newest to wait first and then the others in turn. It returns the causes that have changed.
+func (r *recorder) newWaits(state *domain.State, now time.Time) map[string]journal.Wait {
+	var unexplained, explained []*domain.Job
+	causes := make(map[string]cause, len(r.causes))
+	for i := range state.Jobs {
+		job := &state.Jobs[i]
+		switch was, known := r.causes[job.ID]; {
+		case job.State() == domain.JobRunning:
+		case known && was.started.Equal(job.Started):
+			causes[job.ID], explained = was, append(explained, job)
+		default:
+			unexplained = append(unexplained, job)
+		}
+	}
+	turn, _ := slices.BinarySearchFunc(explained, r.next, func(job *domain.Job, id string) int { return strings.Compare(job.ID, id) })
+	due := slices.Concat(unexplained, explained[turn:], explained[:turn])
+	if r.causes = causes; len(due) > explainedPerRound {
+		due, r.next = due[:explainedPerRound], due[max(explainedPerRound, min(len(unexplained), len(due)-1))].ID
+	}
+
+	waits := map[string]journal.Wait{}
+	for _, job := range due {
+		ownQueue := func(h domain.Holder) bool { return h == domain.QueueHolder(job.Queue) }
+		why := explain.WhyNotRunning(state, *job, schedulers.Dialect(state.Cluster.Scheduler.Kind).Forecast(state), ownQueue)
+		is := cause{started: job.Started}
+		if len(why) > 0 {
+			if is.kind = why[0].Kind; is.kind != causes[job.ID].kind {
+				waits[job.Key()] = journal.NewWait(why, now)
+			}
+		}
+		causes[job.ID] = is
+	}
+	return waits
+}
+
+func (w Worker) recordChores() []chore {
+	prune := func(ctx context.Context, now time.Time) error {
+		clusters, err := w.Store.Clusters(ctx)
+		for _, c := range clusters {
+			if failure := w.Store.PruneJobRecords(ctx, c, now.Add(-journal.Retention)); failure != nil {
+				err = errors.Join(err, fmt.Errorf("cluster %s: %w", c.Name, failure))
+			}
+		}
+		return err
+	}
+	return []chore{{name: "prune the jobs' records", pause: time.Hour, do: prune}}
+}
