@@ -18,7 +18,6 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/e2e/allottest"
 	"github.com/allot-project/allot/e2e/conformance"
-	"github.com/allot-project/allot/handlers/api"
 )
 
 // console is `allot serve` on a rig, as ann reaches it through the API.
@@ -26,6 +25,20 @@ type console struct {
 	*rig
 	server *allottest.Server
 	token  string
+}
+
+// record is what the tests read of the API's jobs.
+type record struct {
+	Key, Name, Reason string
+	Outcome           domain.Outcome
+	Requests          domain.Amounts
+	Evictions         int
+	Nodes             []struct{ Node string }
+	Timeline          []struct{ Kind, Text string }
+	Current           *struct {
+		State    domain.JobState
+		Priority string
+	}
 }
 
 func TestJobRecords(t *testing.T) {
@@ -58,7 +71,7 @@ func TestJobRecords(t *testing.T) {
 	t.Run("logs", c.testLogs)
 	t.Run("a preemption, and jobs that end while Allot is down", c.testDowntime)
 
-	var gone api.Page[api.JobRecord]
+	var gone struct{ Items []record }
 	c.call(t, "/job-records?outcome=gone", "", &gone)
 	assert.Empty(t, gone.Items)
 }
@@ -99,33 +112,33 @@ func (c *console) call(t require.TestingT, path, body string, into any) {
 func (c *console) listed(t *testing.T, name string) (path string) {
 	t.Helper()
 	eventually(t, func(collect *assert.CollectT) {
-		var jobs api.Page[api.Job]
+		var jobs struct{ Items []record }
 		c.call(collect, "/jobs", "", &jobs)
-		named := domain.Keep(jobs.Items, func(job api.Job) bool { return job.Name == name })
+		named := domain.Keep(jobs.Items, func(job record) bool { return job.Name == name })
 		require.Len(collect, named, 1)
 		path = "/jobs/" + named[0].Key
 	})
 	return path
 }
 
-func (c *console) await(t *testing.T, path string, holds func(api.JobHistory) bool) {
+func (c *console) await(t *testing.T, path string, holds func(record) bool) {
 	t.Helper()
 	eventually(t, func(collect *assert.CollectT) {
-		var job api.JobHistory
+		var job record
 		c.call(collect, path, "", &job)
 		assert.True(collect, holds(job), "%+v, now %+v", job, job.Current)
 	})
 }
 
-func runs(job api.JobHistory) bool {
+func runs(job record) bool {
 	return job.Current != nil && job.Current.State == domain.JobRunning
 }
 
 // ended waits for the only record of a name.
-func (c *console) ended(t *testing.T, name string, outcome domain.Outcome) (job api.JobHistory) {
+func (c *console) ended(t *testing.T, name string, outcome domain.Outcome) (job record) {
 	t.Helper()
 	eventually(t, func(collect *assert.CollectT) {
-		var records api.Page[api.JobRecord]
+		var records struct{ Items []record }
 		c.call(collect, "/job-records?queue=a&user=ann&q="+url.QueryEscape(name), "", &records)
 		require.Len(collect, records.Items, 1)
 		require.Equal(collect, outcome, records.Items[0].Outcome)
@@ -134,10 +147,10 @@ func (c *console) ended(t *testing.T, name string, outcome domain.Outcome) (job 
 	return job
 }
 
-func story(job api.JobHistory) string {
+func story(job record) string {
 	var lines []string
 	for _, entry := range job.Timeline {
-		lines = append(lines, string(entry.Kind)+": "+entry.Text)
+		lines = append(lines, entry.Kind+": "+entry.Text)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -158,7 +171,7 @@ func (c *console) testShortJobs(t *testing.T) {
 	assert.Regexp(t, "^gpu-[12]$", quick.Nodes[0].Node)
 	assert.EqualValues(t, 2, quick.Requests[domain.GPU])
 	assert.Equal(t, "It ended with exit code 3.", c.ended(t, "broken", domain.Failed).Reason)
-	c.await(t, "/jobs/"+c.ended(t, "sweep", domain.Failed).Key, func(job api.JobHistory) bool {
+	c.await(t, "/jobs/"+c.ended(t, "sweep", domain.Failed).Key, func(job record) bool {
 		return strings.HasPrefix(job.Reason, "1 of its 3 parts") && strings.HasSuffix(job.Reason, "_2: It ended with exit code 1.")
 	})
 }
@@ -173,7 +186,7 @@ func (c *console) testActions(t *testing.T) {
 	newerPath := c.listed(t, "newer")
 	for _, priority := range []string{"urgent", "normal", "low", "urgent"} {
 		c.call(t, newerPath+"/priority", `{"priority": "`+priority+`"}`, new(any))
-		c.await(t, newerPath, func(job api.JobHistory) bool { return job.Current.Priority == priority })
+		c.await(t, newerPath, func(job record) bool { return job.Current.Priority == priority })
 	}
 
 	c.call(t, path+"/hold", "{}", new(any))
@@ -181,7 +194,7 @@ func (c *console) testActions(t *testing.T) {
 	c.awaitState(t, newer, "RUNNING")
 	c.awaitState(t, older, "PENDING")
 	c.must("scancel", older, newer)
-	c.await(t, path, func(job api.JobHistory) bool { return job.Current != nil && strings.Contains(story(job), "and held") })
+	c.await(t, path, func(job record) bool { return job.Current != nil && strings.Contains(story(job), "and held") })
 
 	c.call(t, path+"/release", "{}", new(any))
 	c.restart(t, id)
@@ -241,7 +254,7 @@ func (c *console) testDowntime(t *testing.T) {
 
 	assert.Equal(t, "It ended with exit code 7.", c.ended(t, "unseen", domain.Failed).Reason)
 	assert.Equal(t, "It was ended by signal 10.", c.ended(t, "ending", domain.Failed).Reason)
-	c.await(t, path, func(job api.JobHistory) bool {
+	c.await(t, path, func(job record) bool {
 		return runs(job) && job.Evictions == 1 && strings.Contains(story(job), "Slurm preempted it")
 	})
 	c.call(t, path+"/stop", "{}", new(any))
