@@ -96,6 +96,9 @@ const longestCleanup = 24 * time.Hour
 
 // leadsTo reports whether next, which has the same ID and was submitted later, is the same job.
 func (a attempt) leadsTo(next job) bool {
+	if a.end.IsZero() { // the next one's start can reach accounting before this one's end
+		return a.uid == next.uid
+	}
 	return (a.interrupted() || a.state == "RESIZING") && a.uid == next.uid && next.submitted.Sub(a.end) < longestCleanup
 }
 

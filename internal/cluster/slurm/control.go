@@ -130,7 +130,7 @@ func familiesOf(parts []domain.Job) []string {
 func (c control) find(ctx context.Context, state *domain.State, parts []domain.Job) (jobs, others []job, err error) {
 	all, err := findJobs(ctx, c.run, familiesOf(parts))
 	if err == nil {
-		err = new(origins).trace(ctx, c.run, c.names, all, nil)
+		all, err = new(origins).trace(ctx, c.run, c.names, all, nil)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -157,6 +157,18 @@ func TestAJobKeepsItsKeyAndAReusedIDDoesNot(t *testing.T) {
 	assert.Empty(t, exits[0].Outcome)
 }
 
+func TestARequeuedJobIsKnownThoughAccountingLags(t *testing.T) {
+	f := &fakeSlurm{queue: []row{{"JobID": "5", "State": "RUNNING", "RestartCnt": "1", "SubmitTime": ago(-10)}}}
+	w := watch(t, f)
+	jobs, _ := w.round(t)
+	assert.Empty(t, jobs, "it would get a second record")
+
+	f.accounting = []row{ended("5", "RUNNING", 3, "End", "Unknown"), ended("5", "RUNNING", -12, "End", "Unknown")}
+	jobs, _ = w.round(t)
+	require.Len(t, jobs, 1)
+	assert.Equal(t, ago(5), jobs[0].UID)
+}
+
 func TestNoExitIsLostToAFailure(t *testing.T) {
 	f := &fakeSlurm{}
 	w := watch(t, f)

@@ -26,11 +26,14 @@ type origin struct{ first, seen time.Time }
 // originLife outlasts the wait for a job's last row in accounting.
 const originLife = time.Hour
 
+// firstRowLag is how long a requeued job is left out while accounting has none of its earlier attempts, and it would pass for a new one.
+const firstRowLag = time.Minute
+
 func (j job) submission() submission { return submission{j.id, j.submitted} }
 
 // trace sets first in those of squeue's jobs that were requeued. It asks accounting only
 // for those that the answer before did not have, so the list seldom depends on slurmdbd.
-func (o *origins) trace(ctx context.Context, run runner, n names, jobs, before []job) error {
+func (o *origins) trace(ctx context.Context, run runner, n names, jobs, before []job) ([]job, error) {
 	var unknown []*job
 	var ids []string
 	for i := range jobs {
@@ -45,7 +48,7 @@ func (o *origins) trace(ctx context.Context, run runner, n names, jobs, before [
 	}
 	attempts, err := attemptsOf(ctx, run, attemptColumns, ids)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	o.mu.Lock()
@@ -58,16 +61,19 @@ func (o *origins) trace(ctx context.Context, run runner, n names, jobs, before [
 			if a.submitted.After(j.submitted) {
 				continue
 			}
-			// The attempt before may have no end yet, if accounting lags.
-			if a.submitted.Equal(j.submitted) || a.leadsTo(*j) || a.end.IsZero() && a.uid == j.uid {
+			if a.submitted.Equal(j.submitted) || a.leadsTo(*j) {
 				j.first = a.first
 			}
 			break
 		}
+		if j.first.Equal(j.submitted) && j.state != "COMPLETING" && time.Since(j.submitted) < firstRowLag {
+			j.first = time.Time{}
+			continue
+		}
 		o.known[j.submission()] = origin{j.first, time.Now()}
 	}
 	maps.DeleteFunc(o.known, func(_ submission, known origin) bool { return time.Since(known.seen) > originLife })
-	return nil
+	return slices.DeleteFunc(jobs, func(j job) bool { return j.requeued && j.first.IsZero() }), nil
 }
 
 // recall sets first as it was set before, even if accounting has since been purged.

@@ -42,7 +42,7 @@ func Connect(conf, clusterName string) *Scheduler {
 		if err != nil {
 			before = nil // its IDs may have been used again since
 		}
-		return jobs, s.origins.trace(ctx, s.run, s.names, jobs, before)
+		return s.origins.trace(ctx, s.run, s.names, jobs, before)
 	}
 	s.history.rest = historyRest
 	s.history.read = func(ctx context.Context) (int, error) { return s.history.advance(ctx, s.run, &s.origins) }
