@@ -36,6 +36,10 @@ type claim struct {
 // guarantee then moves no share, so Kueue's first choice of victims is also the one that lasts.
 func (c *claim) adopt(child *claim) {
 	c.children = append(c.children, child)
+	c.count(child)
+}
+
+func (c *claim) count(child *claim) {
 	c.running, c.reservedBelow = c.running.Plus(child.running), c.reservedBelow.Plus(child.idleReserve())
 	c.protected = c.protected.Plus(child.protected)
 	c.demand = c.ceilingOf(c.demand.Plus(max(child.demand, child.guaranteed)))
@@ -58,15 +62,18 @@ func (c *claim) ceilingOf(amount domain.Amount) domain.Amount { return min(amoun
 // and weight as far as there is demand. What is left stays for anyone to
 // borrow, unless handOutAll gives it to those who might ask next.
 func (c *claim) divide(handOutAll bool) {
-	left := c.guarantee()
+	if handOutAll || !c.satisfyAll() {
+		left := c.guarantee()
 
-	// Among equals, a unit that rounding leaves over stays with whoever is using it.
-	ranked := slices.SortedStableFunc(slices.Values(c.children), func(a, b *claim) int {
-		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(b.running, a.running))
-	})
-	left = fill(ranked, left, func(child *claim) domain.Amount { return child.demand })
-	if handOutAll {
-		fill(ranked, left, func(child *claim) domain.Amount { return child.ceiling })
+		// Among equals, a unit that rounding leaves over stays with whoever is using it.
+		ranked := slices.Clone(c.children)
+		slices.SortStableFunc(ranked, func(a, b *claim) int {
+			return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(b.running, a.running))
+		})
+		left = fill(ranked, left, func(child *claim) domain.Amount { return child.demand })
+		if handOutAll {
+			fill(ranked, left, func(child *claim) domain.Amount { return child.ceiling })
+		}
 	}
 	for _, child := range c.children {
 		child.divide(handOutAll)
@@ -74,6 +81,16 @@ func (c *claim) divide(handOutAll bool) {
 	if c.branch.parent == nil && c.kept.ceiling > 0 {
 		c.keep(plenty)
 	}
+}
+
+// satisfyAll is the short way for a share that covers all that its children ask for or are guaranteed, as most do.
+func (c *claim) satisfyAll() bool {
+	var total domain.Amount
+	for _, child := range c.children {
+		child.share = max(child.demand, child.guaranteed)
+		total = total.Plus(child.share)
+	}
+	return total <= c.share && c.protected == 0
 }
 
 // guarantee gives each child its guarantee and what its protected work needs, and returns what is left.

@@ -70,6 +70,8 @@ type activity struct {
 	// passing is set while work of an unbound namespace runs, and passedResources are what such work asks for.
 	passing         bool
 	passedResources []string
+	// protecting has the queues that keep their protected ClusterQueues, with work or without. Only a Layout has any.
+	protecting map[string]bool
 	// unattended is set if no Allot will follow demand, so every queue must be taken to be busy.
 	// Otherwise an idle queue gets only its minimum: quota is out of reach while it moves, and
 	// the first job would have the whole pool move.

@@ -130,7 +130,9 @@ func (m *mapping) growQueue(h domain.Holder, occupied []string, now activity) *b
 		}
 	}
 	m.placeJobs(h.Name, byName, now)
-	parts = m.protect(h, parts)
+	if !now.protecting[h.Name] {
+		parts = m.protect(h, parts)
+	}
 
 	if len(parts) == 1 && parts[0].role == rolePart && parts[0].user == "" {
 		parts[0].role = roleHolder

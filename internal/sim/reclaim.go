@@ -1,0 +1,77 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Kueue takes the newest borrowers wherever they run, which may free no node for a large pod. Allot then evicts by node.
+
+// byNode returns the victims that clear nodes for the job, or nil.
+func (s *search) byNode() []*job {
+	s.lenders = slices.DeleteFunc(s.lenders, func(l lender) bool { return l.rank == ownLine })
+	if s.effort += len(s.account.pool.nodes); !s.clearNodes() {
+		return nil
+	}
+	return s.attempt(true)
+}
+
+// clearNodes removes the candidates that make room for the job's pods with the
+// fewest evictions, node by node. If that cannot be, it removes none and reports false.
+func (s *search) clearNodes() bool {
+	type clearing struct {
+		node *node
+		cost int
+	}
+	var clearings []clearing
+	for _, n := range s.account.pool.nodes {
+		if s.clear(n) {
+			clearings = append(clearings, clearing{n, len(s.removed)})
+			s.restoreFrom(0)
+		}
+	}
+	slices.SortStableFunc(clearings, func(a, b clearing) int { return cmp.Compare(a.cost, b.cost) })
+	for _, c := range clearings {
+		for s.room.enough == 0 {
+			if !s.clear(c.node) {
+				break
+			}
+		}
+	}
+	if s.room.enough == 0 || len(s.removed) == 0 {
+		s.restoreFrom(0)
+		return false
+	}
+	return true
+}
+
+// clear removes a node's candidates until one more pod fits, or none if that cannot be.
+func (s *search) clear(n *node) bool {
+	if s.room.groups[n.index] < 0 {
+		return false
+	}
+	for kept := len(s.removed); ; {
+		var next *job
+		for _, j := range n.jobs {
+			if (next == nil || bySafety(j, next) > 0) && s.isCandidate(j) {
+				next = j
+			}
+		}
+		if next == nil {
+			s.restoreFrom(kept)
+			return false
+		}
+		if s.remove(next) {
+			return true
+		}
+	}
+}
+
+func (s *search) isCandidate(j *job) bool {
+	for i := range s.lenders {
+		if l := &s.lenders[i]; l.account == j.account {
+			return s.mayTake(j) && s.stillBorrows(l)
+		}
+	}
+	return false
+}
