@@ -105,7 +105,9 @@ func cover(spans []domain.Interval) (first time.Time, length time.Duration) {
 // current leaves out the parts that had ended before the last was submitted, such as a step that was tried again.
 func (r Record) current() []Part {
 	last := len(r.Parts) - 1
-	return append(domain.Keep(r.Parts[:last], func(p Part) bool { return p.End == nil || p.End.At.After(r.Parts[last].Job.Submitted) }), r.Parts[last])
+	newest := r.Parts[last].Job.Submitted
+	lasted := func(p Part) bool { return p.End == nil || p.End.At.After(newest) || p.Job.Submitted.Equal(newest) }
+	return append(domain.Keep(r.Parts[:last], lasted), r.Parts[last])
 }
 
 func (r Record) job() domain.Job {

@@ -243,6 +243,9 @@ func (c *console) testDowntime(t *testing.T) {
 	c.await(t, path, runs)
 	c.await(t, c.listed(t, "ending"), runs)
 
+	eventually(t, func(collect *assert.CollectT) { // Slurm tells accounting of a start some seconds late
+		assert.Equal(collect, "RUNNING", c.must("sacct", "--allocations", "--noheader", "--parsable2", "--format=State", "--jobs="+id))
+	})
 	c.server.Stop()
 	c.must("sbatch", "--partition=top", "--nodelist=gpu-1", "--gres=gpu:8", "--mem=1", "--output=/dev/null", "--wrap=true")
 	c.restart(t, id)

@@ -98,9 +98,9 @@ func (c control) hold(ctx context.Context, jobs []job) error {
 func (c control) release(ctx context.Context, jobs []job) error {
 	held := only(jobs, job.held)
 	for _, j := range held {
-		switch {
-		case j.reason == "JobHeldUser":
-		case j.reason == "JobHeldAdmin":
+		switch j.reason {
+		case "JobHeldUser":
+		case "JobHeldAdmin":
 			return domain.Refuse(domain.ErrForbidden, "An administrator holds this job in Slurm, and must release it there.")
 		default:
 			return domain.Refuse(domain.ErrForbidden, "This hold was set outside Allot, and may be an administrator's. Lift it with `scontrol release`.")

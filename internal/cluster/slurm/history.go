@@ -48,11 +48,11 @@ type history struct {
 	undecided []attempt
 }
 
-// sighting names a row. Slurm rewrites one, as when a finished job is requeued.
+// sighting names a row. Slurm rewrites one when a finished job is requeued, and fills it in if the end arrived before the start.
 type sighting struct {
 	submission
-	state string
-	end   time.Time
+	state, hosts string
+	end          time.Time
 }
 
 var _ cluster.Historian = (*Scheduler)(nil)
@@ -169,4 +169,4 @@ func (h *history) readSpan(ctx context.Context, run runner, o *origins, places m
 	return len(rows), nil
 }
 
-func (a attempt) sighting() sighting { return sighting{a.submission(), a.state, a.end} }
+func (a attempt) sighting() sighting { return sighting{a.submission(), a.state, a.hosts, a.end} }
