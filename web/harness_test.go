@@ -40,6 +40,7 @@ type console struct {
 	store       *db.Store
 	router      chi.Router
 	admin       *client
+	desk        jobDesk
 }
 
 // newConsole starts an empty console, and makes the test parallel.
@@ -59,7 +60,7 @@ func consoleOn(t *testing.T, databaseURL string, key secret.Key) *console {
 	_, err = c.store.CreateFirstAdmin(t.Context(), password)
 	require.NoError(t, err)
 
-	c.router = web.New(web.Config{Store: c.store, Key: key, Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	c.router = web.New(web.Config{Store: c.store, Key: key, Control: c.desk.open, Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	server := httptest.NewServer(c.router)
 	t.Cleanup(server.Close)
 	c.url = server.URL

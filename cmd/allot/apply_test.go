@@ -100,7 +100,7 @@ func TestNoVerdictIsToldFromARefusal(t *testing.T) {
 		assert.Contains(t, s.with(variable).fails(exitNotAsked, "apply -f plan.yaml"), want)
 		assert.Contains(t, s.with(variable).fails(exitNotAsked, "export"), want)
 	}
-	assert.Contains(t, s.with("ALLOT_SERVER="+silent.URL).fails(exitNotAsked, "export --timeout 50ms"), "Timeout")
+	assert.Contains(t, s.with("ALLOT_SERVER="+silent.URL).fails(exitNotAsked, "export --timeout 50ms"), "no answer within the timeout")
 	s.as("ann", false).fails(exitNotAsked, "export")
 }
 

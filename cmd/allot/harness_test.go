@@ -152,7 +152,7 @@ func newSite(t *testing.T, cluster string) site {
 	t.Cleanup(s.store.Close)
 	_, err = s.store.CreateFirstAdmin(t.Context(), "correct-horse")
 	require.NoError(t, err)
-	server := httptest.NewServer(web.New(web.Config{Store: s.store, Key: s.key, Control: schedulers.Control, Log: slog.New(slog.DiscardHandler)}))
+	server := httptest.NewServer(web.New(web.Config{Store: s.store, Key: s.key, Control: openObliging, Log: slog.New(slog.DiscardHandler)}))
 	t.Cleanup(server.Close)
 	s.shell = s.with("ALLOT_SERVER="+server.URL+"/", "ALLOT_CLUSTER="+cluster)
 	s.shell = s.as(db.FirstAdmin, false)

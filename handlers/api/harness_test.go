@@ -63,7 +63,7 @@ func newServer(t testing.TB) *server {
 	t.Cleanup(s.store.Close)
 	_, err = s.store.CreateFirstAdmin(t.Context(), password)
 	require.NoError(t, err)
-	s.router = web.New(web.Config{Store: s.store, Key: key, Control: schedulers.Control, Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))})
+	s.router = web.New(web.Config{Store: s.store, Key: key, Control: noJobControl, Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))})
 	s.admin = s.as(db.FirstAdmin)
 	return s
 }

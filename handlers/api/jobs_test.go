@@ -3,8 +3,12 @@ package api_test
 import (
 	"net/http"
 	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster"
 )
 
 func TestJobsSayWhyTheyWait(t *testing.T) {
@@ -88,4 +92,30 @@ func TestAUsersLimitsAddUpOverPools(t *testing.T) {
 
 	s.admin.patch(spare+"/policies/defaultUser", `{"max": {"gpu": 3}, "max_applications": 1}`).ok()
 	ann.get(perUser+"/user/ann").has(queue+"maxResources", `{"nvidia.com/gpu": 5}`, queue+"maxApplications", "2")
+}
+
+// noJobControl stands in for a cluster that has lost every job. What a real one does is tested end to end.
+func noJobControl(string, domain.Origin) (cluster.JobControl, error) {
+	return nil, domain.Refuse(domain.ErrNotFound, "The cluster no longer has the job.")
+}
+
+func TestAJobHasItsRecordAndTimeline(t *testing.T) {
+	s := newTeams(t)
+	job := running("train", "ours", "ann", 2)
+	job.Kind = "Job"
+	s.goLive(job)
+	ann, path := s.as("ann"), lab+"/jobs/"+job.Key()
+	ann.get(lab+"/jobs").has("items.0.key", job.Key())
+	ann.get(path).ok().has("current.state", "running", "timeline.0.kind", "submitted", "nodes.0.pool", "default")
+	s.as("bob").get(path).want(http.StatusNotFound)
+
+	require.NoError(t, s.store.SetEnforcing(t.Context(), "lab", true, ""))
+	ann.post(path+"/priority?dry_run=true", `{"priority": "low"}`).ok().has("dry_run", "true")
+	ann.post(path+"/priority", `{"priority": "top"}`).wantProblem("body.priority", "must be low, normal or urgent")
+	ann.post(path+"/hold", `{"priority": "low"}`).wantProblem("body.priority", "takes no priority")
+
+	exit := domain.Exit{Job: job, At: job.Started.Add(90 * time.Minute), Outcome: domain.TimedOut}
+	require.NoError(t, s.store.RecordExits(t.Context(), s.state(), []domain.Exit{exit}))
+	ann.get(lab+"/job-records?outcome=timed-out").ok().has("total", "1", "items.0.gpu_hours", "3", "items.0.ran_seconds", "5400")
+	ann.post(path+"/stop", "").want(http.StatusConflict)
 }

@@ -55,7 +55,9 @@ func (a *App) ReadJobLog(ctx context.Context, s Scope, job Job, request cluster.
 		return err
 	}
 	defer leave()
-	if request.Name == "" {
+	if domain.CheckText(request.Name) != nil {
+		return domain.NotFound("log", request.Name)
+	} else if request.Name == "" {
 		names, err := a.JobLogs(ctx, s, job)
 		if err != nil {
 			return err

@@ -74,7 +74,7 @@ type request struct {
 
 // fetch returns the answer's body, which must be of the media type.
 func (c *Client) fetch(ctx context.Context, r request, mediaType string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within the timeout of %s", c.timeout))
 	defer cancel()
 	body, err := c.open(ctx, r, mediaType)
 	if err != nil {

@@ -31,6 +31,8 @@ type recorder struct {
 	// causes has why each job that does not run was last said not to, by ID. next is the ID whose turn it is.
 	causes map[string]cause
 	next   string
+	// behind is set while some have no cause yet.
+	behind bool
 }
 
 // cause holds for one admission, or for the wait before one.
@@ -58,7 +60,11 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 		}
 		s.records.confirmed = time.Now()
 	}
-	if waits := s.records.newWaits(state, time.Now().UTC()); len(waits) > 0 {
+	waits := s.records.newWaits(state, time.Now().UTC())
+	if s.records.behind {
+		s.plan.wakeAfter(time.Second)
+	}
+	if len(waits) > 0 {
 		if err := s.Store.RecordWaits(ctx, s.cluster, waits); err != nil {
 			s.records.causes = nil
 			return nil, err
@@ -84,7 +90,7 @@ func (s *syncer) recordExits(ctx context.Context, state *domain.State) error {
 	return historian.Exits(ctx, state, s.records.since, func(exits []domain.Exit) error { return s.Store.RecordExits(ctx, state, exits) })
 }
 
-// newWaits explains jobs that do not run, the newest to wait first and then the others in turn. It returns the causes that have changed.
+// newWaits explains jobs that do not run, those without a cause first and then the others in turn. It returns the causes that have changed.
 func (r *recorder) newWaits(state *domain.State, now time.Time) map[string]journal.Wait {
 	var unexplained, explained []*domain.Job
 	causes := make(map[string]cause, len(r.causes))
@@ -100,9 +106,11 @@ func (r *recorder) newWaits(state *domain.State, now time.Time) map[string]journ
 	}
 	turn, _ := slices.BinarySearchFunc(explained, r.next, func(job *domain.Job, id string) int { return strings.Compare(job.ID, id) })
 	due := slices.Concat(unexplained, explained[turn:], explained[:turn])
-	if r.causes = causes; len(due) > explainedPerRound {
-		due, r.next = due[:explainedPerRound], due[max(explainedPerRound, min(len(unexplained), len(due)-1))].ID
+	r.causes, r.behind = causes, len(unexplained) > explainedPerRound
+	if len(due) > explainedPerRound && !r.behind {
+		r.next = due[explainedPerRound].ID
 	}
+	due = due[:min(len(due), explainedPerRound)]
 
 	waits := map[string]journal.Wait{}
 	for _, job := range due {

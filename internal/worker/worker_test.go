@@ -40,6 +40,8 @@ type script struct {
 type facts struct {
 	nodes        []string
 	jobs         []domain.Job
+	exits        []domain.Exit
+	since        time.Time // from when exits were last asked for
 	readError    error
 	jobsError    error
 	connectError error
