@@ -384,7 +384,7 @@ func empty(title, text string) templ.Component {
 	})
 }
 
-// table scrolls sideways where it is too wide, by keyboard too.
+// table stacks its rows on a narrow screen. Without JavaScript it scrolls there, by keyboard too.
 func table(label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -57,9 +57,11 @@ type Screen struct {
 
 // The screens that the console is made for.
 var (
-	Light = Screen{Name: "light", Width: 1360, Height: 900, Scheme: "light"}
-	Dark  = Screen{Name: "dark", Width: 1360, Height: 900, Scheme: "dark"}
+	Light = Screen{Name: "light", Width: 1280, Height: 900, Scheme: "light"}
+	Dark  = Screen{Name: "dark", Width: 1280, Height: 900, Scheme: "dark"}
 	Phone = Screen{Name: "phone", Width: 360, Height: 740, Scheme: "light"}
+
+	DarkPhone = Screen{Name: "dark-phone", Width: 360, Height: 740, Scheme: "dark"}
 )
 
 // New starts a browser for the console at baseURL, on the Light screen. It ends

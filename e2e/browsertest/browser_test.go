@@ -17,9 +17,11 @@ import (
 )
 
 // serve answers every request with a page around body, under a policy that forbids inline styles.
-func serve(t *testing.T, body string) string {
+func serve(t *testing.T, body string) string { return serveUnder(t, "style-src 'none'", body) }
+
+func serveUnder(t *testing.T, policy, body string) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Security-Policy", "style-src 'none'")
+		w.Header().Set("Content-Security-Policy", policy)
 		fmt.Fprintf(w, `<!DOCTYPE html><html lang="en"><title>Test</title><main><h1>Test</h1>%s</main>`, body)
 	}))
 	t.Cleanup(server.Close)
@@ -77,6 +79,30 @@ func TestNoticesFaults(t *testing.T) {
 		b.CheckWidth()
 	})
 	for _, want := range []string{"Content Security Policy", "Error: broken", "Form elements must have labels", "too wide for the phone"} {
+		assert.Contains(t, got.text, want)
+	}
+}
+
+func TestNoticesWhatDoesNotFit(t *testing.T) {
+	url := serveUnder(t, "style-src 'unsafe-inline'", `<style>p { width: 40px; white-space: nowrap }</style>
+		<p id="scroller" style="overflow: auto">Far too many words</p>
+		<p id="ellipsis" style="overflow: hidden; text-overflow: ellipsis">Far too many words</p>
+		<p id="low" style="overflow: hidden; white-space: normal; height: 1em">Far too many words</p>
+		<p id="spill">Far too many words</p>
+		<p id="squeezed" style="white-space: normal; overflow-wrap: anywhere">Guarantee</p>`)
+	sound := serveUnder(t, "style-src 'unsafe-inline'", `<p style="width: 90px; overflow-wrap: anywhere">A `+strings.Repeat("long", 15)+` name</p>
+		<p style="width: 1px; overflow: hidden; clip-path: inset(50%)">For screen readers</p>`)
+	got := complaints{TB: t}
+	b := browsertest.New(&got, "", browsertest.WithJavaScript)
+	b.Open(sound)
+	b.CheckWidth()
+	require.Empty(t, got.text)
+
+	b.Open(url)
+	b.CheckWidth()
+	for _, want := range []string{
+		"#scroller scrolls sideways", "#ellipsis is cut off", "#low is cut off", "#spill runs out of its box", `#squeezed breaks the word "Guarantee"`,
+	} {
 		assert.Contains(t, got.text, want)
 	}
 }

@@ -23,10 +23,14 @@ func (b *Browser) CheckAccessibility() {
 	}
 }
 
-// CheckWidth fails the test if the page as a whole scrolls sideways.
+// CheckWidth fails the test if the page or any part of it scrolls sideways, or if
+// text is cut off, runs out of its box, or is squeezed until a short word breaks.
 func (b *Browser) CheckWidth() {
 	b.t.Helper()
 	if excess := ask[int](b, "overflow"); excess > 0 {
 		b.t.Errorf("%s is %d px too wide for the %s screen", b.Address(), excess, b.screen.Name)
+	}
+	for _, misfit := range ask[[]string](b, "misfits") {
+		b.t.Errorf("%s on the %s screen: %s", b.Address(), b.screen.Name, misfit)
 	}
 }

@@ -95,3 +95,9 @@ func (b *Browser) Screenshot(name string) string {
 	require.NoError(b.t, os.WriteFile(path, picture, 0o644))
 	return path
 }
+
+// Unfold opens the first few parts that the page has folded away, so that checks see them.
+func (b *Browser) Unfold() {
+	b.t.Helper()
+	b.await("unfold")
+}

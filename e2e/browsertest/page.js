@@ -96,8 +96,54 @@ function settled() {
   expect(!document.querySelector(":is(.htmx-request, .htmx-swapping, .htmx-settling):not(#live)"), "htmx is at work");
 }
 
+const unfold = () => shown("details").slice(0, 8).forEach((details) => (details.open = true));
 const scrollToTop = () => void scrollTo({ top: 0, behavior: "instant" });
 const overflow = () => document.documentElement.scrollWidth - document.documentElement.clientWidth;
+
+const pathOf = (element) =>
+  (element.id || element.matches("body, main > *") ? "" : `${pathOf(element.parentElement)} > `) +
+  [element.localName + (element.id && `#${element.id}`), ...element.classList].join(".");
+
+// misfits describes the first few places where something does not fit. What is only for
+// screen readers is left out, and so is the value of a one-line field, which scrolls by nature.
+function misfits() {
+  const found = new Map();
+  const note = (element, fault) => found.set(`${pathOf(element)} ${fault}`, tidy(element.textContent).slice(0, 60));
+
+  function checkText(node, boxes) {
+    const range = new Range();
+    range.selectNodeContents(node);
+    const { left, right, width } = range.getBoundingClientRect();
+    if (width > 0 && boxes.some((box) => left < box.left - 1 || right > box.right + 1)) note(node.parentElement, "runs out of its box");
+    if (range.getClientRects().length < 2 || node.parentElement.closest("pre")) return;
+    for (const word of node.data.matchAll(/(?<!\S)[a-z]{2,14}(?!\S)/gi)) {
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      if ([...range.getClientRects()].filter((part) => part.width > 0).length > 1) note(node.parentElement, `breaks the word "${word[0]}"`);
+    }
+  }
+
+  function check(element, boxes) {
+    const style = getComputedStyle(element);
+    if (style.display === "none" || style.clipPath !== "none" || element.matches("input, select")) return;
+    if (element instanceof HTMLElement && !["inline", "contents"].includes(style.display)) {
+      const scrolls = ["auto", "scroll"].includes(style.overflowX);
+      if (style.overflowX !== "visible" && element.scrollWidth > element.clientWidth + 1) return note(element, scrolls ? "scrolls sideways" : "is cut off");
+      if (["hidden", "clip"].includes(style.overflowY) && element.scrollHeight > element.clientHeight + 1) return note(element, "is cut off");
+      // A negative margin leaves the parent on purpose, and need only stay on the page.
+      const leaves = ["fixed", "absolute"].includes(style.position) || parseFloat(style.marginLeft) < 0;
+      boxes = [...(leaves ? boxes.slice(0, 1) : boxes), element.getBoundingClientRect()];
+    }
+    for (const child of element.matches("details:not([open])") ? [element.firstElementChild] : element.childNodes) {
+      if (child instanceof Element) check(child, boxes);
+      else if (child instanceof Text && child.data.trim()) checkText(child, boxes);
+    }
+  }
+
+  check(document.body, []);
+  return [...found].slice(0, 5).map(([fault, text]) => `${fault}: "${text}"`);
+}
+
 const hasAxe = () => "axe" in window;
 
 async function violations() {

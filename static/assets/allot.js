@@ -162,6 +162,37 @@ for (const failure of ["htmx:responseError", "htmx:sendError", "htmx:timeout"]) 
   });
 }
 
+// A table of three columns or more stacks on a narrow screen, where each cell needs the words of its column's head.
+function eachCell(section, visit) {
+  const takenUntil = []; // for each column, the row that a cell from above no longer spans
+  [...section.rows].forEach((row, y) => {
+    let x = 0;
+    for (const cell of row.cells) {
+      while (takenUntil[x] > y) x++;
+      for (const end = x + cell.colSpan; x < end; x++) {
+        takenUntil[x] = y + cell.rowSpan;
+        visit(cell, x);
+      }
+    }
+  });
+}
+
+function labelCells() {
+  for (const table of document.querySelectorAll(".scroll > table:has(> thead)")) {
+    const heads = [];
+    eachCell(table.tHead, (cell, x) => (heads[x] ??= []).push(cell.querySelector(".visually-hidden:only-child") ? "" : cell.textContent.trim()));
+    table.classList.toggle("stacks", heads.length >= 3);
+    for (const section of table.querySelectorAll(":scope > :is(tbody, tfoot)")) {
+      eachCell(section, (cell, x) => {
+        const label = heads[x]?.join(", ");
+        if (label && cell.colSpan === 1) cell.dataset.label = label;
+      });
+    }
+  }
+}
+
+for (const drawn of ["DOMContentLoaded", "htmx:afterSwap"]) document.addEventListener(drawn, labelCells);
+
 // A job's log is followed while its page is in view. It is only ever added as text, and only its end is kept.
 async function followLog(pane, signal) {
   const say = (text) => (document.getElementById("log-status").textContent = text);
