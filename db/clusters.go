@@ -150,6 +150,9 @@ func (s *Store) setOrigin(ctx context.Context, q *query.Queries, row query.Clust
 		return problems
 	}
 	params := query.SetSourceParams{ID: row.ID, Source: origin.Kind, Scheduler: origin.Scheduler, SchedulerSettings: origin.Settings}
+	if toCluster(row).WasEnforced() {
+		params.ApplyReport = row.ApplyReport.Voided()
+	}
 	if origin.Kind == domain.SourceKubeconfig {
 		var err error
 		if params.Credentials, err = s.seal(origin.Kubeconfig, row.Name); err != nil {
@@ -219,7 +222,7 @@ func switchEnforcement(ctx context.Context, q *query.Queries, row query.Cluster,
 	if row.Enforcing == enforcing {
 		return nil
 	}
-	if err := q.SetEnforcing(ctx, query.SetEnforcingParams{ID: row.ID, Enforcing: enforcing}); err != nil {
+	if err := q.SetEnforcing(ctx, query.SetEnforcingParams{ID: row.ID, Enforcing: enforcing, ApplyReport: row.ApplyReport.Voided()}); err != nil {
 		return err
 	}
 	summary := "Switched enforcement off"

@@ -99,6 +99,21 @@ func (s *Store) SearchRequests(ctx context.Context, search timed.RequestSearch) 
 	return requests, total, err
 }
 
+// PendingRequests returns the requests that wait for a decision in a cluster, the oldest first.
+func (s *Store) PendingRequests(ctx context.Context, cluster domain.Cluster, now time.Time) ([]timed.Request, error) {
+	rows, err := s.queries.ListPendingRequestsIn(ctx, query.ListPendingRequestsInParams{Cluster: cluster.Name, Now: now})
+	if err != nil {
+		return nil, err
+	}
+	requests := make([]timed.Request, len(rows))
+	for i, row := range rows {
+		if requests[i], err = toRequest(row); err != nil {
+			return nil, err
+		}
+	}
+	return requests, nil
+}
+
 // managedQueues lists the queues under a tenant admin's tenants, as "cluster/queue".
 func (s *Store) managedQueues(ctx context.Context, user domain.User) ([]string, error) {
 	seats, err := s.Seats(ctx, user.Name)

@@ -31,6 +31,10 @@ func (s *Store) Uninstall(ctx context.Context, cluster domain.Cluster, remove fu
 			if err := switchEnforcement(ctx, q, row, false); err != nil {
 				return err
 			}
+			nothingLeft := domain.ApplyReport{Revision: domain.NoRevision}
+			if err := q.SetApplyReport(ctx, query.SetApplyReportParams{ID: row.ID, ApplyReport: nothingLeft}); err != nil {
+				return err
+			}
 			return audit(ctx, q, event.Event{Kind: event.KindEnforcement, Cluster: row.Name, Summary: "Uninstalled what Allot wrote from the cluster"})
 		})
 	})

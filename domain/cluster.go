@@ -100,7 +100,7 @@ type Repair struct {
 // SameOutcome reports whether two reports say the same of the same revision.
 func (r ApplyReport) SameOutcome(other ApplyReport) bool {
 	return r.Revision == other.Revision && r.Identity == other.Identity && r.Failure == other.Failure && r.JobsUnread == other.JobsUnread &&
-		r.KnowsSubmitters == other.KnowsSubmitters && r.ReadyToBind == other.ReadyToBind && maps.Equal(r.Failed, other.Failed) &&
+		r.KnowsSubmitters == other.KnowsSubmitters && r.ReadyToBind == other.ReadyToBind && r.Unfinished == other.Unfinished && maps.Equal(r.Failed, other.Failed) &&
 		maps.Equal(r.Pending, other.Pending) && slices.Equal(r.Warnings, other.Warnings) && reflect.DeepEqual(r.Ahead, other.Ahead)
 }
 

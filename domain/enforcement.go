@@ -21,6 +21,8 @@ type ApplyReport struct {
 	KnowsSubmitters bool `json:"knowsSubmitters,omitempty"`
 	// ReadyToBind is set if the cluster is known to meet the Prerequisite of FeatureNamespaces.
 	ReadyToBind bool `json:"readyToBind,omitempty"`
+	// Unfinished is all that is kept of an apply that failed in part, from a switch of enforcement until the next apply.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// Repaired lists the objects that someone else had changed and that were put back.
 	Repaired []Drift `json:"-"`
 }
@@ -34,6 +36,26 @@ type Drift struct {
 	Queue  string // the queue that the object belongs to, if any
 	Change string // such as "deleted" or "spec.stopPolicy was changed"
 }
+
+// InPart reports whether the latest apply may have stopped halfway.
+func (r ApplyReport) InPart() bool { return r.Unfinished || r.Failure != "" || len(r.Failed) > 0 }
+
+// Voided is what remains of a report when enforcement is switched, or the cluster's source replaced.
+func (r ApplyReport) Voided() ApplyReport {
+	return ApplyReport{Revision: NoRevision, Unfinished: r.InPart()}
+}
+
+// What a cluster that is LeftUnfinished says.
+const (
+	UnfinishedMessage = "Enforcement was switched off while the plan was applied only in part."
+	UnfinishedEffect  = "Quotas may stay lowered and preemption paused until it is on again, or the plan is uninstalled."
+)
+
+// LeftUnfinished reports whether the scheduler may have half of a change, which nothing will complete.
+func (c Cluster) LeftUnfinished() bool { return c.Live() && !c.Enforcing && c.Report.InPart() }
+
+// WasEnforced reports whether enforcement has ever been on.
+func (c Cluster) WasEnforced() bool { return c.Enforcing || c.Report.Revision != 0 }
 
 // Settled reports whether nothing is left to retry.
 func (r ApplyReport) Settled() bool {

@@ -12,10 +12,10 @@ SELECT * FROM clusters ORDER BY name COLLATE "C";
 
 -- name: SetSource :exec
 UPDATE clusters SET source = $2, credentials = $3, scheduler = $4, scheduler_settings = $5,
-    enforcing = false, sync_error = '', apply_report = '{}' WHERE id = $1;
+    enforcing = false, sync_error = '', apply_report = $6 WHERE id = $1;
 
 -- name: SetEnforcing :exec
-UPDATE clusters SET enforcing = $2, apply_report = '{"revision": -1}' WHERE id = $1 AND enforcing <> $2;
+UPDATE clusters SET enforcing = $2, apply_report = $3 WHERE id = $1 AND enforcing <> $2;
 
 -- name: DeleteCluster :exec
 DELETE FROM clusters WHERE id = $1;

@@ -33,6 +33,9 @@ SELECT * FROM requests WHERE user_name = @user_name AND status = 'pending' AND l
 -- name: CountRequestsSince :one
 SELECT count(*) FROM requests WHERE user_name = @user_name AND created_at > @since;
 
+-- name: ListPendingRequestsIn :many
+SELECT * FROM requests WHERE cluster = @cluster AND status = 'pending' AND lapses_at > @now ORDER BY id;
+
 -- name: SearchRequests :many
 SELECT sqlc.embed(requests), count(*) OVER () AS total FROM requests
 WHERE (@everyones::boolean OR user_name = @reader OR NOT orphaned AND cluster || '/' || queue = ANY (@managed::text[]))

@@ -73,6 +73,7 @@ type registry struct {
 func (r registry) all() {
 	r.tokens()
 	r.clusters()
+	r.overviews()
 	r.enforcement()
 	r.nodes()
 	r.maintenance()

@@ -53,6 +53,7 @@ func coreOperations() []operation {
 		{"GET /ws/v1/partition/{cluster}/usage/users", member}, {"GET /ws/v1/partition/{cluster}/usage/user/{user}", member},
 
 		{"GET /clusters", member}, {"POST /clusters", admin}, {"GET " + c, member}, {"PATCH " + c + "/source", admin}, {"DELETE " + c, admin},
+		{"GET /overview", tenantAdmin}, {"GET " + c + "/overview", tenantAdmin},
 		{"GET " + c + "/enforcement", admin}, {"PUT " + c + "/enforcement", admin}, {"GET " + c + "/manifests", admin},
 		{"POST " + c + "/overwrite", admin},
 		{"GET " + c + "/identity", admin}, {"PATCH " + c + "/identity", admin}, {"GET " + c + "/repairs", admin}, {"GET " + c + "/features", tenantAdmin},

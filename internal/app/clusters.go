@@ -83,8 +83,8 @@ func identityEdit(change domain.IdentityChange, o Options) domain.IdentityEdit {
 	}
 }
 
-// ExpiryWarning tells an admin when the cluster's credentials expire, if that is soon.
-func (a *App) ExpiryWarning(ctx context.Context, s Scope) string {
+// expiryWarning tells an admin when the cluster's credentials expire, if that is soon.
+func (a *App) expiryWarning(ctx context.Context, s Scope) string {
 	if !s.Access.User().IsAdmin() || s.Cluster.Source != domain.SourceKubeconfig {
 		return ""
 	}

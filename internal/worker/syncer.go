@@ -41,8 +41,6 @@ type syncer struct {
 	records recorder
 	outside outsideUse
 	issued  domain.Stamp
-	// unfinished is set if its last apply failed in part.
-	unfinished bool
 
 	// What the loop of the nodes last stored, and when.
 	savedInventory domain.Inventory
@@ -138,10 +136,6 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 		return fmt.Errorf("store the jobs: %w", err)
 	}
 	if !state.Cluster.Enforcing {
-		if s.unfinished {
-			s.unfinished = false
-			s.Log.Warn("enforcement was switched off while the plan was applied only in part; quotas may stay lowered and preemption paused until it is on again")
-		}
 		return s.keepReport(ctx, state, "")
 	}
 
@@ -169,7 +163,6 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 		s.cordons.wake()
 	}
 	report.Revision, report.Identity = state.Cluster.Revision, state.Cluster.Identity.Mark()
-	s.unfinished = report.Failure != "" || len(report.Failed) > 0
 	if s.Observer != nil && ctx.Err() == nil {
 		s.Observer.Applied(s.cluster.Name, report)
 	}

@@ -329,3 +329,22 @@ func TestTheWorkerRecoversFromLosingTheDatabase(t *testing.T) {
 	r.cluster.change(func(f *facts) { f.nodes = []string{"a"} })
 	r.untilNodes(1)
 }
+
+func TestAnUnfinishedApplyIsRememberedUntilOneSucceeds(t *testing.T) {
+	r := newRig(t)
+	stop := r.startWorker()
+	r.untilNodes(2)
+	r.addQueue("q")
+	r.cluster.change(func(f *facts) { f.refusals = 1000 })
+	require.NoError(t, r.store.SetEnforcing(t.Context(), "lab", true, ""))
+	r.until("the apply fails", func(s *domain.State) bool { return s.Cluster.Report.InPart() })
+	require.NoError(t, r.store.SetEnforcing(t.Context(), "lab", false, ""))
+	stop()
+
+	r.cluster.change(func(f *facts) { f.refusals, f.jobs = 0, []domain.Job{{ID: "j", Queue: "q"}} })
+	r.startWorker()
+	r.until("the next worker has had a round", func(s *domain.State) bool { return len(s.Jobs) == 1 && s.Cluster.LeftUnfinished() })
+
+	require.NoError(t, r.store.SetEnforcing(t.Context(), "lab", true, ""))
+	r.until("an apply succeeds", func(s *domain.State) bool { return applied("q")(s) && !s.Cluster.Report.InPart() })
+}

@@ -180,22 +180,23 @@ func (q *Queries) Notify(ctx context.Context, arg NotifyParams) error {
 }
 
 const setEnforcing = `-- name: SetEnforcing :exec
-UPDATE clusters SET enforcing = $2, apply_report = '{"revision": -1}' WHERE id = $1 AND enforcing <> $2
+UPDATE clusters SET enforcing = $2, apply_report = $3 WHERE id = $1 AND enforcing <> $2
 `
 
 type SetEnforcingParams struct {
-	ID        int64
-	Enforcing bool
+	ID          int64
+	Enforcing   bool
+	ApplyReport domain.ApplyReport
 }
 
 func (q *Queries) SetEnforcing(ctx context.Context, arg SetEnforcingParams) error {
-	_, err := q.db.Exec(ctx, setEnforcing, arg.ID, arg.Enforcing)
+	_, err := q.db.Exec(ctx, setEnforcing, arg.ID, arg.Enforcing, arg.ApplyReport)
 	return err
 }
 
 const setSource = `-- name: SetSource :exec
 UPDATE clusters SET source = $2, credentials = $3, scheduler = $4, scheduler_settings = $5,
-    enforcing = false, sync_error = '', apply_report = '{}' WHERE id = $1
+    enforcing = false, sync_error = '', apply_report = $6 WHERE id = $1
 `
 
 type SetSourceParams struct {
@@ -204,6 +205,7 @@ type SetSourceParams struct {
 	Credentials       []byte
 	Scheduler         domain.SchedulerKind
 	SchedulerSettings domain.SchedulerSettings
+	ApplyReport       domain.ApplyReport
 }
 
 func (q *Queries) SetSource(ctx context.Context, arg SetSourceParams) error {
@@ -213,6 +215,7 @@ func (q *Queries) SetSource(ctx context.Context, arg SetSourceParams) error {
 		arg.Credentials,
 		arg.Scheduler,
 		arg.SchedulerSettings,
+		arg.ApplyReport,
 	)
 	return err
 }

@@ -273,6 +273,53 @@ func (q *Queries) ListPendingRequests(ctx context.Context, arg ListPendingReques
 	return items, nil
 }
 
+const listPendingRequestsIn = `-- name: ListPendingRequestsIn :many
+SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned FROM requests WHERE cluster = $1 AND status = 'pending' AND lapses_at > $2 ORDER BY id
+`
+
+type ListPendingRequestsInParams struct {
+	Cluster string
+	Now     time.Time
+}
+
+func (q *Queries) ListPendingRequestsIn(ctx context.Context, arg ListPendingRequestsInParams) ([]Request, error) {
+	rows, err := q.db.Query(ctx, listPendingRequestsIn, arg.Cluster, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Request
+	for rows.Next() {
+		var i Request
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserName,
+			&i.Kind,
+			&i.Cluster,
+			&i.Queue,
+			&i.Pool,
+			&i.Extra,
+			&i.Until,
+			&i.Reason,
+			&i.CreatedAt,
+			&i.LapsesAt,
+			&i.Status,
+			&i.GrantedIn,
+			&i.DecidedBy,
+			&i.Answer,
+			&i.DecidedAt,
+			&i.Orphaned,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listTimePlans = `-- name: ListTimePlans :many
 SELECT id, cluster_id, version, name, remarks, tenant, zone, days, opens, closes, priority, paused, overrides FROM time_plans WHERE cluster_id = $1 ORDER BY name COLLATE "C", id
 `
