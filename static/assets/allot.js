@@ -177,10 +177,13 @@ function eachCell(section, visit) {
   });
 }
 
+// wordsOf leaves out a head's hint, and what is only for screen readers.
+const wordsOf = (head) => [...head.childNodes].map((part) => (part.matches?.("div, .visually-hidden") ? "" : part.textContent)).join("").trim();
+
 function labelCells() {
   for (const table of document.querySelectorAll(".scroll > table:has(> thead)")) {
     const heads = [];
-    eachCell(table.tHead, (cell, x) => (heads[x] ??= []).push(cell.querySelector(".visually-hidden:only-child") ? "" : cell.textContent.trim()));
+    eachCell(table.tHead, (cell, x) => (heads[x] ??= []).push(wordsOf(cell)));
     table.classList.toggle("stacks", heads.length >= 3);
     for (const section of table.querySelectorAll(":scope > :is(tbody, tfoot)")) {
       eachCell(section, (cell, x) => {
