@@ -52,7 +52,7 @@ func TestTheOverviewLeadsFromEachConcernToItsFix(t *testing.T) {
 	assert.Equal(t, []string{"apply-failed", "stuck-jobs"}, own.concerns())
 	assert.NotRegexp(t, `theirs|rivals`, own.body)
 	for reader, page := range map[*client]*response{c.admin: page, lead: own} {
-		for _, link := range page.Find("#attention a, .standings a").Not("[href*='/jobs/']").EachIter() {
+		for _, link := range page.Find("#attention a, .standings a").EachIter() {
 			reader.get(link.AttrOr("href", "")).want(http.StatusOK)
 		}
 	}

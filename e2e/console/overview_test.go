@@ -36,11 +36,9 @@ func TestTheOverviewLeadsToAFirstQueueAndThenToTrouble(t *testing.T) {
 	b.Click("Switch enforcement on")
 	b.WaitForText("1 queue applied")
 	b.Open("/clusters/lab")
-	b.WaitForText("Nothing needs attention")
+	assert.Equal(t, []string{"The kubeconfig will soon stop working."}, b.Texts("#attention strong"), "the test's token lasts a week")
 	assert.Empty(t, b.Texts("#first-steps"))
 	b.WaitForRow("Use against guarantee", "vision", "0", "8 GPUs")
-	checkEveryScreen(b)
-	b.Screenshot("overview-all-well")
 
 	_, err := cp.Kubectl(t.Context(), nil, "cordon", "second")
 	require.NoError(t, err)
@@ -51,4 +49,13 @@ func TestTheOverviewLeadsToAFirstQueueAndThenToTrouble(t *testing.T) {
 	b.Open("/clusters")
 	b.Click("1 guarantee cannot be met.")
 	assert.Equal(t, "/clusters/lab", b.Address())
+
+	c.addUser(t, "lead")
+	c.post(t, "/clusters/lab/tenants", url.Values{"name": {"others"}, "admins": {"lead"}})
+	b.Click("Sign out")
+	b.SignIn("lead", password)
+	b.Open("/clusters/lab")
+	b.WaitForText("Nothing needs attention")
+	checkEveryScreen(b)
+	b.Screenshot("overview-all-well")
 }

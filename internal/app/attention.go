@@ -28,7 +28,6 @@ var concernKinds = []concernKind{
 	{"apply-failed", Critical, applyFailed},
 	{"apply-unfinished", Critical, applyUnfinished},
 	{"enforcement-off", Warning, enforcementOff},
-	{"credentials-expire", Warning, credentialsExpire},
 	{"scheduler-settings", Warning, schedulerSettings},
 	{"unmet-guarantees", Warning, unmetGuarantees},
 	{"stuck-jobs", Warning, stuckJobs},
@@ -36,6 +35,7 @@ var concernKinds = []concernKind{
 	{"nodes-down", Warning, nodesDown},
 	{"uncovered-pods", Warning, uncoveredPods},
 	{"long-waits", Warning, longWaits},
+	{"credentials-expire", Warning, credentialsExpire},
 	{"blocked-time-plans", Warning, blockedTimePlans},
 	{"pending-requests", Notice, pendingRequests},
 }

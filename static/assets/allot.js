@@ -178,7 +178,7 @@ function eachCell(section, visit) {
 }
 
 // wordsOf leaves out a head's hint, and what is only for screen readers.
-const wordsOf = (head) => [...head.childNodes].map((part) => (part.matches?.("div, .visually-hidden") ? "" : part.textContent)).join("").trim();
+const wordsOf = (head) => (head.querySelector(".visually-hidden:only-child") ? "" : (head.querySelector(".group") ?? head).textContent.trim());
 
 function labelCells() {
   for (const table of document.querySelectorAll(".scroll > table:has(> thead)")) {
