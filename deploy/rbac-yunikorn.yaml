@@ -128,3 +128,65 @@ metadata:
 spec:
   policyName: allot-yunikorn-confinement
   validationActions: [Deny]
+---
+# What Allot may do to jobs. YuniKorn's queues have no namespaces of their own, so an admin binds this role in each.
+# To have it stop work of a further kind, add that to the rule with delete.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: allot-yunikorn-jobs
+rules:
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: ["", apps, batch, jobset.x-k8s.io, kubeflow.org, trainer.kubeflow.org, ray.io,
+      leaderworkerset.x-k8s.io, sparkoperator.k8s.io, tekton.dev, workload.codeflare.dev]
+    resources: [pods, replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, jobs, jobsets,
+      jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs, trainjobs, rayclusters, rayjobs, rayservices,
+      leaderworkersets, sparkapplications, pipelineruns, taskruns, appwrappers]
+    verbs: [get, list, delete]
+  - apiGroups: ["*"]
+    resources: [workflows]
+    verbs: [get, list, delete]
+  # A stop that leaves the log. The policy below allows no other change.
+  - apiGroups: ["", batch]
+    resources: [pods, jobs]
+    verbs: [patch]
+---
+# The right to patch a pod would otherwise be the right to run anything in it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: allot-yunikorn-jobs-changes
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: ["", batch]
+        apiVersions: ["*"]
+        resources: [pods, jobs]
+        operations: [UPDATE]
+  matchConditions:
+    - name: by-allot
+      expression: request.userInfo.username == 'system:serviceaccount:allot-system:allot'
+  variables:
+    - name: both
+      expression: "[dyn(object), dyn(oldObject)]"
+  validations:
+    - expression: >-
+        variables.both.all(it, it.spec.all(key, key in ['activeDeadlineSeconds', 'backoffLimit'] ||
+          dyn(object).spec[?key] == dyn(oldObject).spec[?key])) &&
+        variables.both.all(it, it.metadata.?labels.orValue({}).all(key,
+          dyn(object).metadata.?labels[?key] == dyn(oldObject).metadata.?labels[?key])) &&
+        variables.both.all(it, it.metadata.?annotations.orValue({}).all(key, key == 'allot-project.github.io/stopped' ||
+          dyn(object).metadata.?annotations[?key] == dyn(oldObject).metadata.?annotations[?key])) &&
+        ['ownerReferences', 'finalizers'].all(key, dyn(object).metadata[?key] == dyn(oldObject).metadata[?key])
+      message: Allot changes only the deadline and the retries of a job
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: allot-yunikorn-jobs-changes
+spec:
+  policyName: allot-yunikorn-jobs-changes
+  validationActions: [Deny]

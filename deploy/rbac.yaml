@@ -62,7 +62,7 @@ rules:
     resources: [nodes]
     verbs: [patch]
 
-  # The members. Allot never deletes a namespace, and hands out one role only.
+  # The members. Allot never deletes a namespace. It hands out one role, and takes one for jobs.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list, watch, create, patch]
@@ -71,7 +71,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: [allot-member]
+    resourceNames: [allot-member, allot-jobs]
     verbs: [get, list, watch, bind]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
@@ -160,7 +160,7 @@ spec:
     - expression: request.kind.kind != 'Namespace' || request.name.startsWith('allot-user-')
       message: Allot writes only its members' namespaces
       reason: Forbidden
-    - expression: request.kind.kind != 'RoleBinding' || request.namespace.startsWith('allot-user-')
+    - expression: request.kind.kind != 'RoleBinding' || request.namespace.startsWith('allot-user-') || request.name == 'allot-jobs'
       message: Allot writes role bindings only in its members' namespaces
       reason: Forbidden
     - expression: >-
@@ -174,6 +174,13 @@ spec:
       reason: Forbidden
     - expression: >-
         request.kind.kind != 'RoleBinding' || request.operation == 'DELETE' ||
+        (request.name == 'allot-jobs') == (dyn(object).roleRef.name == 'allot-jobs') &&
+        (request.name != 'allot-jobs' || dyn(object).roleRef.kind == 'ClusterRole' &&
+          dyn(object).?subjects.orValue([]).all(subject, subject.kind == 'User' && subject.name == request.userInfo.username))
+      message: Allot binds its role for jobs only to itself, and under that role's name
+      reason: Forbidden
+    - expression: >-
+        request.kind.kind != 'RoleBinding' || request.operation == 'DELETE' || request.name == 'allot-jobs' ||
         dyn(object).?subjects.orValue([]).all(subject, subject.kind == 'User' && subject.name != request.userInfo.username && !subject.name.startsWith('system:'))
       message: Allot binds only users, and never itself or another whose name starts with system
       reason: Forbidden
@@ -257,3 +264,105 @@ subjects:
   - kind: ServiceAccount
     name: allot
     namespace: allot-system
+---
+# What Allot may do to jobs. It holds this role only in the namespaces of its queues, where it binds it to itself.
+# To have it stop work of a further kind, add that to the rule with delete.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: allot-jobs
+rules:
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: ["", apps, batch, jobset.x-k8s.io, kubeflow.org, trainer.kubeflow.org, ray.io,
+      leaderworkerset.x-k8s.io, sparkoperator.k8s.io, tekton.dev, workload.codeflare.dev]
+    resources: [pods, replicationcontrollers, daemonsets, deployments, replicasets, statefulsets, jobs, jobsets,
+      jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs, trainjobs, rayclusters, rayjobs, rayservices,
+      leaderworkersets, sparkapplications, pipelineruns, taskruns, appwrappers]
+    verbs: [get, list, delete]
+  - apiGroups: ["*"]
+    resources: [workflows]
+    verbs: [get, list, delete]
+  # A priority, and a stop that leaves the log. The policy below allows no other change.
+  - apiGroups: ["", batch, jobset.x-k8s.io, kubeflow.org, trainer.kubeflow.org, ray.io, workload.codeflare.dev]
+    resources: [pods, jobs, jobsets, jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs, trainjobs,
+      rayclusters, rayjobs, rayservices, appwrappers]
+    verbs: [patch]
+---
+# The right to patch a pod would otherwise be the right to run anything in it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: allot-jobs-changes
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: ["", batch, jobset.x-k8s.io, kubeflow.org, trainer.kubeflow.org, ray.io, workload.codeflare.dev]
+        apiVersions: ["*"]
+        resources: [pods, jobs, jobsets, jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs, trainjobs,
+          rayclusters, rayjobs, rayservices, appwrappers]
+        operations: [UPDATE]
+  matchConditions:
+    - name: by-allot
+      expression: request.userInfo.username == 'system:serviceaccount:allot-system:allot'
+  variables:
+    - name: both
+      expression: "[dyn(object), dyn(oldObject)]"
+  validations:
+    - expression: >-
+        variables.both.all(it, it.spec.all(key, key in ['activeDeadlineSeconds', 'backoffLimit'] ||
+          dyn(object).spec[?key] == dyn(oldObject).spec[?key])) &&
+        variables.both.all(it, it.metadata.?labels.orValue({}).all(key, key == 'kueue.x-k8s.io/priority-class' ||
+          dyn(object).metadata.?labels[?key] == dyn(oldObject).metadata.?labels[?key])) &&
+        variables.both.all(it, it.metadata.?annotations.orValue({}).all(key, key == 'allot-project.github.io/stopped' ||
+          dyn(object).metadata.?annotations[?key] == dyn(oldObject).metadata.?annotations[?key])) &&
+        ['ownerReferences', 'finalizers'].all(key, dyn(object).metadata[?key] == dyn(oldObject).metadata[?key])
+      message: Allot changes only the priority, the deadline and the retries of a job
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: allot-jobs-changes
+spec:
+  policyName: allot-jobs-changes
+  validationActions: [Deny]
+---
+# Allot takes its role for jobs only in a member's namespace, or in one that it has bound. No system namespace is either.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: allot-jobs-namespaces
+spec:
+  paramKind: {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy}
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [rbac.authorization.k8s.io]
+        apiVersions: [v1]
+        resources: [rolebindings]
+        resourceNames: [allot-jobs]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: by-allot
+      expression: request.userInfo.username == 'system:serviceaccount:allot-system:allot'
+  validations:
+    - expression: >-
+        !request.namespace.matches('^(kube-|openshift-|kueue(-system)?$)') &&
+        !request.userInfo.username.startsWith('system:serviceaccount:' + request.namespace + ':')
+      message: Allot takes no rights in a system namespace, or in its own
+      reason: Forbidden
+    - expression: >-
+        request.namespace.startsWith('allot-user-') ||
+        request.namespace in dyn(params).metadata.?annotations[?'allot-project.github.io/namespaces'].orValue('').split(' ')
+      message: Allot takes rights only in the namespaces of its queues
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: allot-jobs-namespaces
+spec:
+  policyName: allot-jobs-namespaces
+  paramRef: {name: allot-members, parameterNotFoundAction: Deny}
+  validationActions: [Deny]

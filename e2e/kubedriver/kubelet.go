@@ -1,6 +1,7 @@
 package kubedriver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -36,7 +37,8 @@ type kubelets struct {
 
 // PlayKubelets stands in for the kubelets and the node controller until ctx ends. No container runs: a pod
 // that has a node is running, unless its image is one of those that conformance names, and it goes once it is
-// deleted. One whose command is "sleep SECONDS" then succeeds. Nothing starts or ends on a node that is not ready.
+// deleted. One whose command is "sleep SECONDS" then succeeds, or exits with the code in its variable EXIT_CODE, of
+// which 137 stands for too little memory. One that is past its deadline fails. Nothing starts or ends on a node that is not ready.
 func PlayKubelets(ctx context.Context, client kubernetes.Interface) error {
 	factory := informers.NewSharedInformerFactory(client, 0)
 	pods, nodes := factory.Core().V1().Pods(), factory.Core().V1().Nodes()
@@ -84,7 +86,9 @@ func (k *kubelets) work(ctx context.Context) {
 }
 
 // hasKubelet is true of the real nodes of a cluster that a test has attached to.
-func hasKubelet(node *corev1.Node) bool { return node.Status.DaemonEndpoints.KubeletEndpoint.Port != 0 }
+func hasKubelet(node *corev1.Node) bool {
+	return node.Status.DaemonEndpoints.KubeletEndpoint.Port != 0 && node.Status.NodeInfo.KubeletVersion != playedVersion
+}
 
 func isReady(node *corev1.Node) bool {
 	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
@@ -145,18 +149,49 @@ func (k *kubelets) syncPod(ctx context.Context, name cache.ObjectName) error {
 		k.queue.AddAfter(name, runTime-time.Since(pod.Status.StartTime.Time))
 		return nil
 	default:
-		pod.Status.Phase = corev1.PodSucceeded
-		for i := range pod.Status.ContainerStatuses {
-			status := &pod.Status.ContainerStatuses[i]
-			status.Ready, status.State = false, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed"}}
-		}
-		setReady(pod, corev1.ConditionFalse)
+		finish(pod)
 	}
 	_, err = pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 	return err
 }
 
+// finish gives a pod the status that a kubelet reports once its containers have ended.
+func finish(pod *corev1.Pod) {
+	var code int32
+	for _, variable := range pod.Spec.Containers[0].Env {
+		if parsed, err := strconv.ParseInt(variable.Value, 10, 32); err == nil && variable.Name == "EXIT_CODE" {
+			code = int32(parsed)
+		}
+	}
+	if hitsDeadline(pod) {
+		code, pod.Status.Reason, pod.Status.Message = 143, "DeadlineExceeded", "Pod was active on the node longer than the specified deadline"
+	}
+	reason := cmp.Or(map[int32]string{0: "Completed", 137: "OOMKilled"}[code], "Error")
+	if pod.Status.Phase = corev1.PodSucceeded; code != 0 {
+		pod.Status.Phase = corev1.PodFailed
+	}
+	for i := range pod.Status.ContainerStatuses {
+		status := &pod.Status.ContainerStatuses[i]
+		status.Ready, status.State = false, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+			ExitCode: code, Reason: reason, StartedAt: *pod.Status.StartTime, FinishedAt: metav1.Now(),
+		}}
+	}
+	setReady(pod, corev1.ConditionFalse)
+}
+
+func hitsDeadline(pod *corev1.Pod) bool {
+	sleeps, wakes := sleepOf(pod)
+	return pod.Spec.ActiveDeadlineSeconds != nil && (!wakes || time.Duration(*pod.Spec.ActiveDeadlineSeconds)*time.Second < sleeps)
+}
+
 func runTimeOf(pod *corev1.Pod) (runTime time.Duration, ends bool) {
+	if hitsDeadline(pod) {
+		return time.Duration(*pod.Spec.ActiveDeadlineSeconds) * time.Second, true
+	}
+	return sleepOf(pod)
+}
+
+func sleepOf(pod *corev1.Pod) (runTime time.Duration, ends bool) {
 	command := pod.Spec.Containers[0].Command
 	if len(command) != 2 || command[0] != "sleep" {
 		return 0, false

@@ -127,7 +127,7 @@ func TestUpgrade(t *testing.T) {
 		})
 		r.jobs.Settles(t, conformance.ByQueue, counts{"a": 13})
 	}
-	upgraded(2) // they name the rights that are missing
+	upgraded(3) // they name the rights that are missing
 	r.kubectl(t, "", "apply", "--filename", "../../deploy/rbac.yaml")
 	upgraded(0)
 	flavor := r.kubectl(t, "", "get", "resourceflavor", "allot-pool-default--exclusive", "-o", "jsonpath={.spec}")

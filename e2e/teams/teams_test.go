@@ -111,10 +111,10 @@ func (r *team) live(t *testing.T, lapses []lapse) {
 	assert.Equal(t, ownRules, r.ownRules(t))
 }
 
-// ownRules returns the namespace's labels and those of its roles and bindings that no operator made.
+// ownRules returns the namespace's labels and those of its roles and bindings that neither an operator nor Allot made.
 func (r *team) ownRules(t *testing.T) string {
 	return r.kubectl(t, "", "get", "namespace", namespace, "--output", "jsonpath={.metadata.labels}") +
-		r.kubectl(t, "", "get", "roles,rolebindings", "--namespace", namespace, "--output",
+		r.kubectl(t, "", "get", "roles,rolebindings", "--namespace", namespace, "--selector", "app.kubernetes.io/managed-by!=allot", "--output",
 			"go-template={{range .items}}{{if not .metadata.ownerReferences}}{{.metadata.name}} {{.metadata.resourceVersion}};{{end}}{{end}}")
 }
 

@@ -26,6 +26,8 @@ type feedSpec[T any] struct {
 	// nodeOf names the node that an object bears on, and groupOf the key under which jobs look for it.
 	// Either may be nil, or return "".
 	nodeOf, groupOf func(T) string
+	// stepped may be nil.
+	stepped func(informer.Step[T])
 }
 
 // feed is a cache that tells a mirror which nodes to read again, and when jobs may have changed.
@@ -49,7 +51,7 @@ func newFeed[O, T any, P informer.Object[O]](m *mirror, keep func(P) T, spec fee
 }
 
 func (f *feed[T]) run(ctx context.Context) {
-	f.cache.Run(ctx, informer.Listener[T]{Changed: f.touch, Reset: f.reset})
+	f.cache.Run(ctx, informer.Listener[T]{Changed: f.touch, Reset: f.reset, Stepped: f.stepped})
 }
 
 func (f *feed[T]) touch(items []T) {

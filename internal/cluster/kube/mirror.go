@@ -43,6 +43,7 @@ type mirror struct {
 	// sightings has each node as it was read last. The next mirror takes it over.
 	sightings   map[string]*sighting
 	unaccounted *unaccounted
+	departed    *departed
 	podsOn      map[string][]domain.Pod
 	schedulers  podSchedulers
 }
@@ -74,12 +75,11 @@ func (s *Source) newMirror() *mirror {
 		allStale:    true,
 		sightings:   s.sightings,
 		unaccounted: &s.unaccounted,
+		departed:    &s.departed,
 		podsOn:      map[string][]domain.Pod{},
 		schedulers:  newPodSchedulers(s.known),
 	}
 	core, resource := s.core, s.resource
-	// A pod that has succeeded tells a job that runs on without it from one that still lacks it.
-	notFailed := fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed))
 	m.nodes = newFeed(m, keepNode, feedSpec[*corev1.Node]{
 		name:   "nodes",
 		source: cache.NewListWatchFromClient(core, "nodes", metav1.NamespaceAll, fields.Everything()),
@@ -87,8 +87,8 @@ func (s *Source) newMirror() *mirror {
 	})
 	m.pods = newFeed(m, s.jobOf.keep, feedSpec[*pod]{
 		name: "pods", optional: true,
-		source: cache.NewListWatchFromClient(core, "pods", metav1.NamespaceAll, notFailed),
-		nodeOf: func(p *pod) string { return p.node }, groupOf: func(p *pod) string { return p.job },
+		source: cache.NewListWatchFromClient(core, "pods", metav1.NamespaceAll, fields.Everything()),
+		nodeOf: func(p *pod) string { return p.node }, groupOf: func(p *pod) string { return p.job }, stepped: s.departed.step,
 	})
 	m.slices = newFeed(m, keepSlice, feedSpec[*resourcev1.ResourceSlice]{
 		name: "ResourceSlices", optional: true,

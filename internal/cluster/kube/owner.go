@@ -27,14 +27,20 @@ type Owner struct{ Kind, Name string }
 
 // OwnerOf returns a pod's owner, which is zero for a bare pod.
 func OwnerOf(pod metav1.Object) Owner {
-	parent := metav1.GetControllerOfNoCopy(pod)
-	if all := pod.GetOwnerReferences(); parent == nil && len(all) > 0 {
-		parent = &all[0]
-	}
+	parent := parentOf(pod)
 	if parent == nil {
 		return Owner{}
 	}
 	return OwnerBehind(Owner{parent.Kind, parent.Name}, pod.GetLabels(), pod.GetCreationTimestamp().Time)
+}
+
+// parentOf returns an object's controller or else its first owner, or nil.
+func parentOf(object metav1.Object) *metav1.OwnerReference {
+	parent := metav1.GetControllerOfNoCopy(object)
+	if all := object.GetOwnerReferences(); parent == nil && len(all) > 0 {
+		return &all[0]
+	}
+	return parent
 }
 
 // OwnerBehind returns the owner of pods that their parent has made, with such labels and at about that time.
@@ -85,12 +91,31 @@ type Origin struct {
 	Owner
 	// Stamp is its SubmitterAnnotation.
 	Stamp string
+	// Object is the UID of the owner, or of a CronJob's run, or of a bare pod. It is empty if the pod does not tell.
+	Object string
 }
 
-// OriginOf finds a pod by its name, and reports whether it runs outside the queues.
-func (ps *Pods) OriginOf(namespace, name string) (_ Origin, runsOutside bool) {
-	p, found := ps.mirror.pods.get(namespace, name)
-	if !found {
+// objectOf returns the Origin.Object of a pod.
+func objectOf(pod metav1.Object, owner Owner) string {
+	switch parent := parentOf(pod); {
+	case parent == nil:
+		return string(pod.GetUID())
+	case parent.Kind == owner.Kind || owner.Kind == "CronJob":
+		return Printable(string(parent.UID))
+	default:
+		return pod.GetLabels()[uidLabels[owner.Kind]]
+	}
+}
+
+// uidLabels has, by kind, the label in which its controller gives its pods its UID.
+var uidLabels = map[string]string{"JobSet": "jobset.sigs.k8s.io/jobset-uid", "PipelineRun": "tekton.dev/pipelineRunUID"}
+
+// OriginOf finds a pod, even one that has lately gone, and reports whether it runs outside the queues.
+func (ps *Pods) OriginOf(namespace string, ref metav1.OwnerReference) (_ Origin, runsOutside bool) {
+	p, found := ps.mirror.pods.get(namespace, ref.Name)
+	if gone := ps.mirror.departed.get(ref.UID); gone != nil {
+		return gone.origin, false
+	} else if !found {
 		return Origin{}, false
 	}
 	return p.origin, p.job == "" && p.node != "" && !p.leaving

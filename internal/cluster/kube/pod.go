@@ -29,7 +29,7 @@ type pod struct {
 	job    string
 	origin Origin
 	role   domain.PodRole
-	// node is empty while the pod has none, and once it has succeeded.
+	// node is empty while the pod has none, and once it has ended.
 	node      string
 	demand    *demand
 	hasClaims bool
@@ -43,6 +43,9 @@ type pod struct {
 	priority int32
 	// scheduled is when the pod got its node.
 	scheduled time.Time
+	// ranOn is its node, also once it has ended. end is nil until something ends it.
+	ranOn string
+	end   *podEnd
 }
 
 func (jobOf JobOf) keep(whole *corev1.Pod) *pod {
@@ -56,12 +59,16 @@ func (jobOf JobOf) keep(whole *corev1.Pod) *pod {
 		p.role, p.podStatus, p.UID = domain.PodQueued, readStatus(whole), whole.UID
 		p.gated, p.origin.Stamp = len(whole.Spec.SchedulingGates) > 0, Printable(whole.Annotations[SubmitterAnnotation])
 		p.scheduled = cmp.Or(condition(whole, corev1.PodScheduled).LastTransitionTime, whole.CreationTimestamp).UTC()
+		p.origin.Object, p.ranOn, p.end = objectOf(whole, p.origin.Owner), whole.Spec.NodeName, readEnd(whole)
 		if whole.Spec.Priority != nil {
 			p.priority = *whole.Spec.Priority
 		}
 	}
-	if whole.Status.Phase != corev1.PodSucceeded {
-		p.node, p.demand = whole.Spec.NodeName, shareDemand(podDemand(&whole.Spec))
+	if p.job != "" || !HasEnded(whole) {
+		p.demand = shareDemand(podDemand(&whole.Spec))
+	}
+	if !HasEnded(whole) {
+		p.node = whole.Spec.NodeName
 		p.hasClaims, p.scheduler = len(whole.Spec.ResourceClaims) > 0, unique.Make(whole.Spec.SchedulerName)
 		p.systemPriority = strings.HasPrefix(whole.Spec.PriorityClassName, "system-")
 	}

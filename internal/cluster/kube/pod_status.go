@@ -15,7 +15,7 @@ import (
 
 // podStatus is how far a pod has come.
 type podStatus struct {
-	running, succeeded, leaving bool
+	running, succeeded, failed, leaving bool
 	// fault is what keeps a container from running, if waiting will not mend it.
 	fault string
 	// unplaced is set if the scheduler has found no node for the pod.
@@ -30,8 +30,8 @@ type unplaced struct {
 }
 
 func readStatus(p *corev1.Pod) podStatus {
-	if p.Status.Phase == corev1.PodSucceeded {
-		return podStatus{succeeded: true}
+	if HasEnded(p) {
+		return podStatus{succeeded: p.Status.Phase == corev1.PodSucceeded, failed: p.Status.Phase == corev1.PodFailed}
 	}
 	if p.DeletionTimestamp != nil {
 		return podStatus{leaving: true}
@@ -45,6 +45,11 @@ func readStatus(p *corev1.Pod) podStatus {
 		}
 	}
 	return podStatus{running: p.Status.Phase == corev1.PodRunning}
+}
+
+// HasEnded reports whether none of a pod's containers will run again.
+func HasEnded(p *corev1.Pod) bool {
+	return p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
 }
 
 func condition(p *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {

@@ -89,7 +89,7 @@ func (ps *Pods) Of(keys ...string) JobPods {
 		for _, p := range ps.mirror.pods.inGroup(key) {
 			if p.succeeded {
 				j.succeeded++
-			} else {
+			} else if !p.failed {
 				j.unfinished = append(j.unfinished, p)
 			}
 		}
@@ -116,7 +116,7 @@ func (j JobPods) Staying(likely domain.GPUs) []Pod {
 		case p.node == "":
 			pods = append(pods, Pod{Requests: j.sizes.of(p, likely, nil), Priority: int(p.priority)})
 		default:
-			pods = append(pods, Pod{Requests: j.held(p), Priority: int(p.priority), Scheduled: p.scheduled})
+			pods = append(pods, Pod{Requests: j.heldOn(p, p.node), Priority: int(p.priority), Scheduled: p.scheduled})
 		}
 	}
 	return pods
@@ -171,9 +171,9 @@ func (ps *Pods) Wants(namespace string, c corev1.PodResourceClaim) domain.Amount
 	return nil
 }
 
-func (ps *Pods) held(p *pod) domain.Amounts {
+func (ps *Pods) heldOn(p *pod, node string) domain.Amounts {
 	var gpus domain.GPUs
-	if at, known := ps.sites[p.node]; known {
+	if at, known := ps.sites[node]; known {
 		gpus = at.GPU
 	}
 	return ps.sizes.of(p, gpus, ps.claimedBy(p))
@@ -186,7 +186,7 @@ func (j JobPods) Describe(job *domain.Job, owners []metav1.OwnerReference) {
 	var waiting *pod
 	for _, p := range j.unfinished {
 		if p.node != "" {
-			j.place(job, p)
+			j.place(job, p, p.node)
 		}
 		if p.leaving {
 			continue
@@ -220,20 +220,20 @@ func markStuck(job *domain.Job, reason string) {
 }
 
 // place takes the pods in the order of their nodes.
-func (ps *Pods) place(job *domain.Job, p *pod) {
+func (ps *Pods) place(job *domain.Job, p *pod, node string) {
 	if len(job.Placed) == 0 || p.scheduled.Before(job.PlacedAt) {
 		job.PlacedAt = p.scheduled
 	}
-	if n := len(job.Placed); n > 0 && job.Placed[n-1].Node == p.node {
+	if n := len(job.Placed); n > 0 && job.Placed[n-1].Node == node {
 		last := &job.Placed[n-1]
-		last.Pods, last.Requests = last.Pods+1, sum(last.Requests, ps.held(p))
+		last.Pods, last.Requests = last.Pods+1, sum(last.Requests, ps.heldOn(p, node))
 		return
 	}
-	pool := ps.sites[p.node].pool
+	pool := ps.sites[node].pool
 	if pool == "" { // the node is too new to be in the state
 		pool = append(domain.SortedNames(job.Charged), domain.DefaultPool)[0]
 	}
-	job.Placed = append(job.Placed, domain.Placed{Node: p.node, Pool: pool, Pods: 1, Requests: ps.held(p)})
+	job.Placed = append(job.Placed, domain.Placed{Node: node, Pool: pool, Pods: 1, Requests: ps.heldOn(p, node)})
 }
 
 // refusal returns why the job's latest pod was refused, or "" if the latest was made.

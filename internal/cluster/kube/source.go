@@ -53,6 +53,7 @@ type Source struct {
 	synced      atomic.Pointer[mirror]
 	podsChanged signal
 	unaccounted unaccounted
+	departed    departed
 	// sightings belongs to the goroutine of Watch.
 	sightings map[string]*sighting
 }

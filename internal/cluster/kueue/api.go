@@ -117,7 +117,11 @@ type workloadObject struct {
 		QueueName string `json:"queueName"`
 		Priority  int    `json:"priority"`
 		Active    *bool  `json:"active"`
-		PodSets   []struct {
+		// PriorityClassRef names the class that Priority was taken from, if any.
+		PriorityClassRef struct {
+			Kind string `json:"kind"`
+		} `json:"priorityClassRef"`
+		PodSets []struct {
 			Name     string                 `json:"name"`
 			Count    int64                  `json:"count"`
 			Template corev1.PodTemplateSpec `json:"template"`
@@ -128,8 +132,10 @@ type workloadObject struct {
 		} `json:"podSets"`
 	} `json:"spec"`
 	Status struct {
-		Conditions      []metav1.Condition `json:"conditions"`
-		Admission       admission          `json:"admission"`
+		Conditions []metav1.Condition `json:"conditions"`
+		Admission  admission          `json:"admission"`
+		// PastSeconds is how long it was admitted before its last eviction, in all.
+		PastSeconds     int64 `json:"accumulatedPastExecutionTimeSeconds"`
 		ReclaimablePods []struct {
 			Name  string `json:"name"`
 			Count int64  `json:"count"`

@@ -59,7 +59,8 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 	s.lingerer.extend(now.jobs, time.Now())
 	root := m.dividedTree(now)
 	keepOrder(root, existing)
-	r := owned.NewReconciliation(s.client, m.owner, m.objectsOf(root, now), existing, waitsFor)
+	ownBindings, lackedRights := s.jobRights.Bindings(ctx, state, existing)
+	r := owned.NewReconciliation(s.client, m.owner, append(m.objectsOf(root, now), ownBindings...), existing, waitsFor)
 	r.Compare(ctx, s.inPlace)
 	if r.CanProceed() {
 		s.intake.resume(existing)
@@ -83,7 +84,7 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 	s.inPlace = r.InPlace()
 	s.recent.Remember(r)
 	r.Report(&report)
-	report.Warnings = slices.Concat(report.Warnings, warnings(workloads, existing), s.claimWarnings(state, workloads), m.blindnessWarnings(), overflowOf(state).warnings,
+	report.Warnings = slices.Concat(report.Warnings, lackedRights, warnings(workloads, existing), s.claimWarnings(state, workloads), m.blindnessWarnings(), overflowOf(state).warnings,
 		cutWarnings(existing), s.integrations.warnings(state.Plan), keptWarnings(state.Plan), otherWarnings(packedOthers.Unpack(clusterQueueKind)))
 	s.setup.report(ctx, m, s.integrations.ignoresServers(), &report)
 	return report

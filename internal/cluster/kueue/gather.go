@@ -14,6 +14,7 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster/kube"
+	"github.com/allot-project/allot/internal/cluster/kube/control"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
@@ -41,8 +42,7 @@ func (r *reclaimer) gather(ctx context.Context, root *branch, workloads map[owne
 				continue
 			}
 			if p := b.poolForAll(job); p != nil {
-				patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"to start in one pool",%q:%q}},"spec":{"active":false}}`, evictedAnnotation, gatheredAnnotation, p.Name)
-				if err := r.patch(ctx, k, types.MergePatchType, patch); err != nil {
+				if err := r.setAside(ctx, k, "to start in one pool", nil, control.Fields{gatheredAnnotation: p.Name}); err != nil {
 					return fmt.Errorf("moving %s into one pool: %w", k, err)
 				}
 			}
@@ -103,18 +103,9 @@ func (r *reclaimer) tie(ctx context.Context, k owned.Key, w *workload, p *pool) 
 		return nil
 	}
 	patch, _ := json.Marshal(operations) // it holds only text
-	if err := r.patch(ctx, k, types.JSONPatchType, patch); err != nil {
+	_, err := r.client.Resource(k.Kind.Resource).Namespace(k.Namespace).Patch(ctx, k.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: owned.FieldManager})
+	if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("tying %s to pool %s: %w", k, p.Name, err)
 	}
 	return nil
-}
-
-// patch passes over a Workload that has gone.
-func (r *reclaimer) patch(ctx context.Context, k owned.Key, kind types.PatchType, patch []byte) error {
-	options := metav1.PatchOptions{FieldManager: owned.FieldManager}
-	_, err := r.client.Resource(k.Kind.Resource).Namespace(k.Namespace).Patch(ctx, k.Name, kind, patch, options)
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
 }

@@ -19,21 +19,15 @@ import (
 
 // Jobs returns the unfinished jobs in the plan's queues: one for each Workload, and some for work that has got none.
 func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
-	workloads, objects, err := s.snapshot(owned.NamespaceKind, localQueueKind, clusterQueueKind, flavorKind)
+	r, workloads, pods, err := s.startReading(state)
 	if errors.Is(err, errNotInstalled) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	pods, err := s.source.Pods(state.Capacity)
-	if err != nil {
-		return nil, err
-	}
-	policy, _ := s.mirrors.Snapshot(owned.PolicyKind, owned.PolicyBindingKind) // without it, no stamp is believed
-	maps.Copy(objects, policy)
-	r, jobs := newJobReader(state, objects), slices.Grow([]domain.Job(nil), len(workloads))
-	r.trainJobStamps, _ = s.trainJobStamps.Snapshot() // a cluster need not serve them
-	admitted := map[string][]metav1.OwnerReference{}  // by bound namespace
+	s.history.recall(state.Jobs)
+	jobs := slices.Grow([]domain.Job(nil), len(workloads))
+	admitted := map[string][]metav1.OwnerReference{} // by bound namespace
 	for _, w := range workloads {
 		own := r.accountFor(w, pods)
 		if job, isOurs := r.read(w, pods); isOurs {
@@ -51,6 +45,23 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 	jobs = append(jobs, r.stalledJobs(stalled)...)
 	slices.SortFunc(jobs, func(a, b domain.Job) int { return cmp.Compare(a.ID, b.ID) })
 	return jobs, nil
+}
+
+// startReading returns a reader of the cluster as it is now, with its unfinished Workloads and its pods.
+func (s *Scheduler) startReading(state *domain.State) (jobReader, map[owned.Key]*workload, *kube.Pods, error) {
+	workloads, objects, err := s.snapshot(owned.NamespaceKind, localQueueKind, clusterQueueKind, flavorKind)
+	if err != nil {
+		return jobReader{}, nil, nil, err
+	}
+	pods, err := s.source.Pods(state.Capacity)
+	if err != nil {
+		return jobReader{}, nil, nil, err
+	}
+	policy, _ := s.mirrors.Snapshot(owned.PolicyKind, owned.PolicyBindingKind) // without it, no stamp is believed
+	maps.Copy(objects, policy)
+	r := newJobReader(state, objects)
+	r.trainJobStamps, _ = s.trainJobStamps.Snapshot() // a cluster need not serve them
+	return r, workloads, pods, nil
 }
 
 // jobReader turns Workloads into jobs, for one round.
@@ -110,7 +121,7 @@ func (r jobReader) read(w *workload, pods podFinder) (domain.Job, bool) {
 	job, origin := *r.sizes[like], w.originWith(pods)
 	job.ID, job.Namespace, job.Name, job.Kind, job.Queue, job.Priority = w.id, w.namespace(), origin.Name, origin.Kind, e.queue, w.priority
 	job.Submitted, job.Started, job.Paused, job.Message, job.Tiebreak = w.submitted, w.started, w.paused, w.message, w.uid
-	job.Protected = w.isProtected(e.lane)
+	job.UID, job.Object, job.Protected = w.uid, origin.Object, w.isProtected(e.lane)
 	// The Workloads of a job that grows replace one another, and do not add up.
 	job.Part = w.firstSlice == ""
 	// Where the two differ, the job counts against the member whose LocalQueue it is in.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -43,7 +44,9 @@ spec:
 // knownPods has the origin of each pod, by its name.
 type knownPods map[string]kube.Origin
 
-func (pods knownPods) OriginOf(_, name string) (kube.Origin, bool) { return pods[name], false }
+func (pods knownPods) OriginOf(_ string, pod metav1.OwnerReference) (kube.Origin, bool) {
+	return pods[pod.Name], false
+}
 
 func parseObject(t *testing.T, manifest string) *unstructured.Unstructured {
 	t.Helper()

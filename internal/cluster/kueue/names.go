@@ -31,6 +31,8 @@ const (
 	rereadAnnotation = owned.KeyPrefix + "reread"
 	// evictedAnnotation marks a Workload that Allot has deactivated, and is to activate again.
 	evictedAnnotation = owned.KeyPrefix + "evicted"
+	// evictedRunAnnotation has the start of the run that Allot last evicted and, after a space, the UID of any Workload that it made room for.
+	evictedRunAnnotation = owned.KeyPrefix + "evicted-run"
 	// poolAnnotation names a flavor's pool.
 	poolAnnotation = owned.KeyPrefix + "pool"
 
@@ -44,7 +46,7 @@ const (
 	leftOverAnnotation = owned.KeyPrefix + "left-over"
 
 	// Annotations of the admission policy: the bound namespaces that it covers, and those of them whose submitters it could not all list.
-	guardedAnnotation = owned.KeyPrefix + "namespaces"
+	guardedAnnotation = owned.BoundAnnotation
 	cutAnnotation     = owned.KeyPrefix + "cut-namespaces"
 
 	// Annotations of a member's namespace, which the admission policy reads.
@@ -56,9 +58,12 @@ const (
 // Objects of which a cluster has one.
 const (
 	memberRoleName = "allot-member"
+	jobsRoleName   = "allot-jobs"
 	policyName     = "allot-members"
 	probeName      = "allot-probe"
 )
+
+const rightsFile = "deploy/rbac.yaml"
 
 const (
 	tenantPrefix      = "allot-tenant-"

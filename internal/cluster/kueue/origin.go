@@ -10,11 +10,14 @@ import (
 	"github.com/allot-project/allot/internal/cluster/kube"
 )
 
-const podKind = "Pod"
+const (
+	podKind      = "Pod"
+	podGroupKind = "Pod group"
+)
 
 // podFinder is the part of [kube.Pods] that says where a pod came from.
 type podFinder interface {
-	OriginOf(namespace, name string) (origin kube.Origin, runsOutside bool)
+	OriginOf(namespace string, pod metav1.OwnerReference) (origin kube.Origin, runsOutside bool)
 }
 
 // readOrigin returns what a Workload tells by itself. One that stands only for pods has no owner yet.
@@ -26,6 +29,7 @@ func readOrigin(workload metav1.Object, object *workloadObject) (origin kube.Ori
 	owners := workload.GetOwnerReferences()
 	if i := slices.IndexFunc(owners, func(owner metav1.OwnerReference) bool { return owner.Kind != podKind }); i >= 0 {
 		origin.Owner = kube.OwnerBehind(kube.Owner{Kind: owners[i].Kind, Name: owners[i].Name}, labels, workload.GetCreationTimestamp().Time)
+		origin.Object = kube.Printable(string(owners[i].UID))
 	}
 	return origin
 }
@@ -35,18 +39,20 @@ func (w *workload) originWith(pods podFinder) kube.Origin {
 	origin := w.origin
 	for _, owner := range w.owners {
 		if owner.Kind == podKind {
-			own, _ := pods.OriginOf(w.namespace(), owner.Name)
-			origin = kube.Origin{Owner: cmp.Or(origin.Owner, own.Owner), Stamp: cmp.Or(origin.Stamp, own.Stamp)}
+			own, _ := pods.OriginOf(w.namespace(), owner)
+			if origin.Stamp = cmp.Or(origin.Stamp, own.Stamp); origin.Kind == "" {
+				origin.Owner, origin.Object = own.Owner, own.Object
+			}
 		}
 	}
 	switch _, name, _ := strings.Cut(w.id, "/"); {
 	case origin.Kind != "":
 	case len(w.owners) == 0:
-		origin.Owner = kube.Owner{Kind: workloadKind.Name, Name: name}
+		origin.Owner, origin.Object = kube.Owner{Kind: workloadKind.Name, Name: name}, w.uid
 	case w.isGroup:
-		origin.Owner = kube.Owner{Kind: "Pod group", Name: name}
+		origin.Owner, origin.Object = kube.Owner{Kind: podGroupKind, Name: name}, w.uid
 	default:
-		origin.Owner = kube.Owner{Kind: podKind, Name: kube.Printable(w.owners[0].Name)}
+		origin.Owner, origin.Object = kube.Owner{Kind: podKind, Name: kube.Printable(w.owners[0].Name)}, kube.Printable(string(w.owners[0].UID))
 	}
 	return origin
 }
@@ -57,7 +63,7 @@ func (w *workload) ranBefore(pods podFinder) bool {
 		if owner.Kind != podKind {
 			return false
 		}
-		_, runsOutside := pods.OriginOf(w.namespace(), owner.Name)
+		_, runsOutside := pods.OriginOf(w.namespace(), owner)
 		return runsOutside
 	})
 }

@@ -157,11 +157,11 @@ func podValidations() []admissionv1.Validation {
 
 // kueueValidations keep Kueue's own objects from those who may write anything in their namespace.
 func kueueValidations() []admissionv1.Validation {
-	keepsQuotas := may("delete", "'"+kueueAPI.Group+"'", "'clusterqueues'", "") // as Allot does, which ties a job to one pool
+	keepsQuotas := may("delete", "'"+kueueAPI.Group+"'", "'clusterqueues'", "") // as Allot does, which ties a job to one pool and changes its priority
 	return []admissionv1.Validation{
 		{
 			Expression: "variables.kind != 'Workload' || variables.updating && request.?subResource.orValue('') == '' && " +
-				"(" + same("spec.podSets") + " || " + keepsQuotas + ") && " + same("spec.?queueName") + " && " + same("spec.?priority") + " && " +
+				"(" + same("spec.podSets") + " && " + same("spec.?priority") + " || " + keepsQuotas + ") && " + same("spec.?queueName") + " && " +
 				same("metadata.?finalizers") + " && " + same("metadata.?ownerReferences") + " || variables.byKueue",
 			Message: "submit a job: Workloads are made for it by Kueue, which alone admits and changes them",
 		},

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/explain"
+	"github.com/allot-project/allot/internal/cluster/kube/control"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
@@ -66,7 +66,7 @@ func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *bran
 	for k, w := range workloads {
 		if leaving = leaving || w.setAside; w.setAside && w.started.IsZero() {
 			// A job that cannot be tied is still let go.
-			if err := cmp.Or(r.tie(ctx, k, w, mappingOf(state).pools[w.gatheredIn]), r.setActive(ctx, k, true)); err != nil {
+			if err := cmp.Or(r.tie(ctx, k, w, mappingOf(state).pools[w.gatheredIn]), r.letGo(ctx, k)); err != nil {
 				return err
 			}
 		}
@@ -85,8 +85,8 @@ func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *bran
 		r.alarm.in(reclaimDelay - time.Since(r.since))
 	default:
 		for _, k := range next.victims {
-			if err := r.setActive(ctx, k, false); err != nil {
-				return err
+			if err := r.setAside(ctx, k, "for another queue's share", workloads[keyOf(domain.Job{ID: next.job})], nil); err != nil {
+				return fmt.Errorf("taking a share back from %s: %w", k, err)
 			}
 		}
 		r.done = true
@@ -162,7 +162,7 @@ func (r *reclaimer) watch(ctx context.Context, mirror *owned.Mirror[*workload]) 
 		maps.DeleteFunc(workloads, func(_ owned.Key, w *workload) bool { return !w.setAside })
 		for k, w := range workloads {
 			if earlier[k] == w {
-				_ = r.setActive(ctx, k, true) // it is tried again
+				_ = r.letGo(ctx, k) // it is tried again
 			}
 		}
 		earlier = workloads
@@ -183,14 +183,33 @@ func (m *mapping) firstInLine(b *branch) (first []*domain.Job) {
 	return first
 }
 
-func (r *reclaimer) setActive(ctx context.Context, k owned.Key, active bool) error {
-	mark := `"for another queue's share"`
-	if active {
-		mark = "null"
-	}
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}},"spec":{"active":%t}}`, evictedAnnotation, mark, active)
-	if err := r.patch(ctx, k, types.MergePatchType, patch); err != nil {
-		return fmt.Errorf("taking a share back from %s: %w", k, err)
+// setAside evicts a job for a cause, with some further annotations. The Workload that needs its room may be nil.
+// It passes over one that has meanwhile been held, or has lost its quota.
+func (r *reclaimer) setAside(ctx context.Context, k owned.Key, cause string, needy *workload, annotations control.Fields) error {
+	return changeWorkload(ctx, r.client, k, func(w *workload) (*workloadChange, error) {
+		if w.paused || w.started.IsZero() {
+			return nil, nil
+		}
+		run := w.started.Format(time.RFC3339)
+		if needy != nil {
+			run += " " + needy.uid
+		}
+		marks := control.Fields{evictedAnnotation: cause, evictedRunAnnotation: run}
+		maps.Copy(marks, annotations)
+		return &workloadChange{marks, control.Fields{"active": false}}, nil
+	})
+}
+
+// letGo has a job wait again, unless someone has held it since it was set aside.
+func (r *reclaimer) letGo(ctx context.Context, k owned.Key) error {
+	err := changeWorkload(ctx, r.client, k, func(w *workload) (*workloadChange, error) {
+		if !w.setAside {
+			return nil, nil
+		}
+		return &workloadChange{control.Fields{evictedAnnotation: nil}, control.Fields{"active": true}}, nil
+	})
+	if err != nil {
+		return fmt.Errorf("having %s wait again: %w", k, err)
 	}
 	return nil
 }

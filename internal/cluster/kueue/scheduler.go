@@ -45,6 +45,8 @@ type Scheduler struct {
 	setup     *setup
 	nodes     *owned.NodeLabeller
 	lingerer  *lingerer
+	history   *history
+	jobRights *owned.JobRights
 
 	integrations   *integrationCheck
 	trainJobStamps *owned.Mirror[string]
@@ -66,13 +68,15 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 	if err != nil {
 		return nil, nil, fmt.Errorf("connecting to Kueue: %w", err)
 	}
-	alarm := newAlarm()
+	alarm, history := newAlarm(), newHistory()
 	s := &Scheduler{
 		alarm:       alarm,
 		client:      client,
 		source:      nodes,
 		clusterName: clusterName,
-		workloads:   owned.NewMirror(client, workloadKind, metav1.ListOptions{}, readWorkload),
+		workloads:   owned.NewMirror(client, workloadKind, metav1.ListOptions{}, keepWorkload).WithHistory((*workload).isFinished, history.step),
+		history:     history,
+		jobRights:   owned.NewJobRights(client, jobsRoleName, rightsFile),
 		mirrors:     owned.Mirrors{},
 		others:      owned.Mirrors{},
 		recent:      owned.Recent{},
@@ -103,6 +107,8 @@ func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 	var group sync.WaitGroup
 	group.Go(func() { s.workloads.Run(ctx, changed) })
 	group.Go(func() { s.source.WatchPods(ctx, changed) })
+	group.Go(func() { s.history.ledger.Watch(ctx, changed) })
+	group.Go(func() { s.jobRights.Run(ctx, changed) })
 	group.Go(func() { s.alarm.run(ctx, changed) })
 	group.Go(func() { s.reclaimer.watch(ctx, s.workloads) })
 	group.Go(func() { s.integrations.watch(ctx, changed) })

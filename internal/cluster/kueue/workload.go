@@ -16,7 +16,7 @@ import (
 	"github.com/allot-project/allot/internal/cluster/kube"
 )
 
-// workload is what Allot keeps of an unfinished Workload, Kueue's record of a job.
+// workload is what Allot keeps of a Workload, Kueue's record of a job.
 type workload struct {
 	// id is the namespace and the name, with a slash between them.
 	id         string
@@ -24,7 +24,9 @@ type workload struct {
 	origin     kube.Origin
 	localQueue string
 	priority   int
-	paused     bool
+	// hasClass is set if its priority is that of a WorkloadPriorityClass.
+	hasClass bool
+	paused   bool
 	// setAside is set while Allot itself evicts the job.
 	setAside bool
 	// gatheredIn is the pool to which Allot ties the job's GPU pods, if any.
@@ -45,6 +47,10 @@ type workload struct {
 	message      string
 	// chargedDevices counts the cards and partitions in the quota that it holds.
 	chargedDevices domain.Amount
+
+	// eviction is its latest, and finish how it ended. Either may be nil.
+	eviction *eviction
+	finish   *metav1.Condition
 }
 
 func (w *workload) namespace() string {
@@ -90,17 +96,14 @@ type podSet struct {
 	pinned bool
 }
 
-func readWorkload(u *unstructured.Unstructured) (*workload, bool) {
+// readWorkload returns nil for one that it cannot read.
+func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 	var object workloadObject
 	// The API server has checked it against the same schema, so only another version of Kueue fails here.
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &object); err != nil {
 		return nil, false
 	}
 	conditions := object.Status.Conditions
-	if meta.IsStatusConditionTrue(conditions, "Finished") {
-		return nil, false
-	}
-
 	w := &workload{
 		id:          u.GetNamespace() + "/" + u.GetName(),
 		uid:         string(u.GetUID()),
@@ -109,6 +112,8 @@ func readWorkload(u *unstructured.Unstructured) (*workload, bool) {
 		isGroup:     u.GetAnnotations()[groupAnnotation] == "true",
 		localQueue:  object.Spec.QueueName,
 		priority:    object.Spec.Priority,
+		hasClass:    object.Spec.PriorityClassRef.Kind == priorityClassKind.Name,
+		eviction:    readEviction(u, &object),
 		paused:      object.Spec.Active != nil && !*object.Spec.Active,
 		setAside:    u.GetAnnotations()[evictedAnnotation] != "",
 		podTemplate: shareTemplate(readPodSets(&object)),
@@ -129,7 +134,10 @@ func readWorkload(u *unstructured.Unstructured) (*workload, bool) {
 	default:
 		w.message = reserved.Message
 	}
-	return w, true
+	if meta.IsStatusConditionTrue(conditions, "Finished") {
+		w.finish = new(*meta.FindStatusCondition(conditions, "Finished"))
+	}
+	return w, w.finish == nil
 }
 
 func readPodSets(object *workloadObject) []podSet {

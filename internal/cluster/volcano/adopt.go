@@ -98,7 +98,7 @@ func (s *Scheduler) refuseJobs(ctx context.Context, queues owned.Objects) error 
 	}
 	var jobs []string
 	for key, u := range groups {
-		if group, unfinished := readPodGroup(u); unfinished && queues[queueKey(group.queue)] != nil {
+		if group, isRead := readPodGroup(u); isRead && !group.completed && queues[queueKey(group.queue)] != nil {
 			jobs = append(jobs, key.Namespace+"/"+group.jobName)
 		}
 	}

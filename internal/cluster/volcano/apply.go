@@ -30,7 +30,8 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 
 	queues := queueObjects(state)
 	queues = append(queues, now.retiredQueues(queues)...)
-	r := newReconciliation(s, slices.Concat(memberObjects(state, s.owner, owned.UsersWithNamespace(now.copies)), queues), now)
+	ownBindings, lackedRights := s.jobRights.Bindings(ctx, state, now.copies)
+	r := newReconciliation(s, slices.Concat(memberObjects(state, s.owner, owned.UsersWithNamespace(now.copies)), queues, ownBindings), now)
 	r.Compare(ctx, s.inPlace)
 	if r.CanProceed() {
 		s.reopen(ctx, queues, now.own, &report)
@@ -39,7 +40,7 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 	}
 	s.inPlace = r.InPlace()
 	r.Report(&report)
-	report.Warnings = slices.Concat(report.Warnings, s.configWarnings(state), now.warnings(state))
+	report.Warnings = slices.Concat(report.Warnings, lackedRights, s.configWarnings(state), now.warnings(state))
 	return report
 }
 

@@ -17,9 +17,11 @@ import (
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
-// podGroup is what Allot keeps of an unfinished PodGroup, which is Volcano's view of a job.
+// podGroup is what Allot keeps of a PodGroup, which is Volcano's view of a job.
 type podGroup struct {
+	namespace, name, uid string
 	queue, jobName, kind string
+	completed            bool
 	submitted            time.Time
 	message              string
 	owners               []metav1.OwnerReference
@@ -28,12 +30,13 @@ type podGroup struct {
 	minResources corev1.ResourceList
 }
 
-func readPodGroup(u *unstructured.Unstructured) (podGroup, bool) {
+func readPodGroup(u *unstructured.Unstructured) (_ *podGroup, isRead bool) {
 	object, err := decode[podGroupObject](u)
-	if err != nil || object.Status.Phase == "Completed" {
-		return podGroup{}, false
+	if err != nil {
+		return nil, false
 	}
-	group := podGroup{
+	group := &podGroup{
+		namespace: u.GetNamespace(), name: u.GetName(), uid: string(u.GetUID()), completed: object.Status.Phase == "Completed",
 		queue: object.Spec.Queue, jobName: u.GetName(), submitted: u.GetCreationTimestamp().UTC(),
 		minMember: max(object.Spec.MinMember, 1), minResources: object.Spec.MinResources,
 	}
@@ -60,28 +63,19 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return now.jobs(state, pods), nil
+	jobs := now.jobs(state, pods)
+	s.history.see(jobs, state.Jobs)
+	return jobs, nil
 }
 
 func (now snapshot) jobs(state *domain.State, pods *kube.Pods) []domain.Job {
 	users, likely := owned.UsersByNamespace(now.copies), likelyCards(state.Capacity)
 
 	var jobs []domain.Job
-	for k, group := range now.groups {
-		live := now.own[queueKey(group.queue)]
-		if live == nil {
+	for _, group := range now.groups {
+		job, pool, isOurs := now.jobOf(state, group, users)
+		if !isOurs {
 			continue
-		}
-		queue, pool := live.GetAnnotations()[queueAnnotation], live.GetAnnotations()[poolAnnotation]
-		if !state.Plan.Has(domain.QueueHolder(queue)) {
-			continue
-		}
-		job := domain.Job{
-			ID: k.Namespace + "/" + k.Name, Namespace: k.Namespace, Name: group.jobName, Kind: group.kind, Queue: queue, User: users[k.Namespace],
-			Requests: domain.Amounts{}, Pod: domain.Amounts{}, Submitted: group.submitted,
-		}
-		if !slices.Equal(state.Plan.Queues[queue].Pools(), []string{pool}) {
-			job.Pools = []string{pool}
 		}
 		// A PodGroup does not say where its pods are, or what those above its minimum ask for.
 		own := pods.Of(job.ID)
@@ -89,10 +83,7 @@ func (now snapshot) jobs(state *domain.State, pods *kube.Pods) []domain.Job {
 			addPod(&job, p, pool)
 		}
 		if job.Pods == 0 {
-			job.Pods, job.Pod = domain.Amount(group.minMember), kube.PodRequests(group.averagePod(), likely[pool])
-			for r, amount := range job.Pod {
-				job.Requests[r] = amount.Times(job.Pods)
-			}
+			group.sizeByMinimum(&job, likely[pool])
 		}
 		own.Describe(&job, group.owners)
 		if !job.Admitted() {
@@ -105,6 +96,37 @@ func (now snapshot) jobs(state *domain.State, pods *kube.Pods) []domain.Job {
 	}
 	slices.SortFunc(jobs, func(a, b domain.Job) int { return cmp.Compare(a.ID, b.ID) })
 	return jobs
+}
+
+// jobOf returns a job without a size, and its pool. It reports false for a PodGroup that is in none of the plan's queues.
+func (now snapshot) jobOf(state *domain.State, group *podGroup, users map[string]string) (job domain.Job, pool string, isOurs bool) {
+	live := now.own[queueKey(group.queue)]
+	if live == nil {
+		return job, "", false
+	}
+	queue, pool := live.GetAnnotations()[queueAnnotation], live.GetAnnotations()[poolAnnotation]
+	job = domain.Job{
+		ID: group.id(), UID: group.uid, Namespace: group.namespace, Name: group.jobName, Kind: group.kind, Queue: queue, User: users[group.namespace],
+		Requests: domain.Amounts{}, Pod: domain.Amounts{}, Submitted: group.submitted,
+	}
+	if len(group.owners) > 0 { // a Job that restarts gets a new PodGroup
+		job.Object = kube.Printable(string(group.owners[0].UID))
+	}
+	if !slices.Equal(state.Plan.Queues[queue].Pools(), []string{pool}) {
+		job.Pools = []string{pool}
+	}
+	return job, pool, state.Plan.Has(domain.QueueHolder(queue))
+}
+
+func (g *podGroup) id() string { return g.namespace + "/" + g.name }
+
+func (g *podGroup) isCompleted() bool { return g.completed }
+
+func (g *podGroup) sizeByMinimum(job *domain.Job, likely domain.GPUs) {
+	job.Pods, job.Pod = domain.Amount(g.minMember), kube.PodRequests(g.averagePod(), likely)
+	for r, amount := range job.Pod {
+		job.Requests[r] = amount.Times(job.Pods)
+	}
 }
 
 func addPod(job *domain.Job, p kube.Pod, pool string) {
@@ -125,7 +147,7 @@ func addPod(job *domain.Job, p kube.Pod, pool string) {
 	job.Charged[pool].Add(p.Requests)
 }
 
-func (g podGroup) averagePod() *corev1.PodSpec {
+func (g *podGroup) averagePod() *corev1.PodSpec {
 	requests := corev1.ResourceList{}
 	for name, total := range g.minResources {
 		// The controller also lists each figure under the names that a ResourceQuota goes by.

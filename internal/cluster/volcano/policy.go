@@ -31,7 +31,7 @@ func policyObjects(state *domain.State, owner string) []*owned.Object {
 	)
 	// What an object named before stays allowed, so that it can still be scaled or deleted.
 	named := fmt.Sprintf("%s.filter(name, name.matches('^allot-(queue|tenant)-') && (oldObject == null || !(name in %s)))", queuesNamedBy("object"), queuesNamedBy("oldObject"))
-	return owned.Policy(membersName, admissionv1.ValidatingAdmissionPolicySpec{
+	objects := owned.Policy(membersName, admissionv1.ValidatingAdmissionPolicySpec{
 		MatchConstraints: &admissionv1.MatchResources{NamespaceSelector: &metav1.LabelSelector{}, ResourceRules: rules},
 		MatchConditions: []admissionv1.MatchCondition{{
 			Name:       "concerns-allot",
@@ -55,6 +55,8 @@ func policyObjects(state *domain.State, owner string) []*owned.Object {
 		},
 		Validations: slices.Concat([]admissionv1.Validation{memberValidation}, bindingValidations(state), podValidations),
 	})
+	objects[0].Annotations = map[string]string{owned.BoundAnnotation: strings.Join(domain.SortedNames(state.Plan.Bindings()), " ")}
+	return objects
 }
 
 // queuesNamedBy is an expression for each place in which an object of any kind can name a Queue.

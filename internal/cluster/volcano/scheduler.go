@@ -27,10 +27,12 @@ type Scheduler struct {
 	client dynamic.Interface
 	owner  string
 	// mirrors has Allot's own objects, and everyone's Queues.
-	mirrors owned.Mirrors
-	groups  *owned.Mirror[podGroup]
-	source  *kube.Source
-	configs *owned.Mirror[string]
+	mirrors   owned.Mirrors
+	groups    *owned.Mirror[*podGroup]
+	source    *kube.Source
+	configs   *owned.Mirror[string]
+	history   *history
+	jobRights *owned.JobRights
 
 	// inPlace has the objects that were last known to exist, so that a deletion is seen as one.
 	inPlace map[owned.Key]bool
@@ -51,14 +53,18 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 	if err != nil {
 		return nil, nil, fmt.Errorf("connecting to Volcano: %w", err)
 	}
+	history := newHistory()
+	source.OnEviction(history.evicted)
 	s := &Scheduler{
-		client:  client,
-		owner:   owned.Owner(clusterName),
-		mirrors: owned.Mirrors{queueKind: owned.NewMirror(client, queueKind, metav1.ListOptions{}, owned.Pack)},
-		groups:  owned.NewMirror(client, podGroupKind, metav1.ListOptions{}, readPodGroup),
-		source:  source,
-		configs: owned.NewMirror(client, owned.ConfigMapKind, metav1.ListOptions{FieldSelector: "metadata.name=" + configMapName}, readConfig),
-		nodes:   owned.NewNodeLabeller(client),
+		history:   history,
+		jobRights: owned.NewJobRights(client, jobsRoleName, rightsFile),
+		client:    client,
+		owner:     owned.Owner(clusterName),
+		mirrors:   owned.Mirrors{queueKind: owned.NewMirror(client, queueKind, metav1.ListOptions{}, owned.Pack)},
+		groups:    owned.NewMirror(client, podGroupKind, metav1.ListOptions{}, readPodGroup).WithHistory((*podGroup).isCompleted, history.step),
+		source:    source,
+		configs:   owned.NewMirror(client, owned.ConfigMapKind, metav1.ListOptions{FieldSelector: "metadata.name=" + configMapName}, readConfig),
+		nodes:     owned.NewNodeLabeller(client),
 	}
 	s.Stamper = owned.Stamper{Client: client, Key: owned.Key{Kind: owned.PolicyBindingKind, Name: membersName}, Owner: s.owner}
 	s.mirrors.AddMarked(client, s.owner, owned.NamespaceKind, owned.RoleBindingKind)
@@ -69,7 +75,7 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 // Watch follows the cluster's Queues, jobs and scheduler configuration, and Allot's own objects, until ctx ends.
 func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 	var group sync.WaitGroup
-	for _, run := range []func(context.Context, func()){s.mirrors.Run, s.groups.Run, s.source.WatchPods, s.configs.Run} {
+	for _, run := range []func(context.Context, func()){s.mirrors.Run, s.groups.Run, s.source.WatchPods, s.configs.Run, s.jobRights.Run, s.history.ledger.Watch} {
 		group.Go(func() { run(ctx, changed) })
 	}
 	group.Wait()
@@ -80,7 +86,7 @@ type snapshot struct {
 	// copies has Allot's objects. Of the Queues, own has Allot's, and others the rest.
 	copies      owned.Copies
 	own, others owned.Objects
-	groups      map[owned.Key]podGroup
+	groups      map[owned.Key]*podGroup
 }
 
 // snapshot has Allot's objects of some kinds only.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -13,6 +14,8 @@ import (
 type activity struct {
 	// applications are sorted by ID, and each has a pod.
 	applications []application
+	// idle are those without a pod, in the same order.
+	idle []application
 	// marks has, by path, the marks of the queues. One that has left the file stays here until its applications end.
 	marks map[string]mark
 }
@@ -28,6 +31,11 @@ type application struct {
 	Waiting   []pod `json:"requests"`
 	Placed    []pod `json:"allocations"`
 }
+
+func (app application) isIdle() bool { return len(app.Waiting)+len(app.Placed) == 0 }
+
+// uid tells apart the applications that have had one ID.
+func (app application) uid() string { return strconv.FormatInt(app.Submitted, 10) }
 
 type pod struct {
 	Key      string     `json:"allocationKey"`
@@ -61,8 +69,8 @@ func (a api) activity(ctx context.Context) (activity, error) {
 	now.noteMarks(root)
 
 	// YuniKorn keeps an application for half a minute after its last pod, and lists all in any order.
-	now.applications = slices.DeleteFunc(now.applications, func(app application) bool { return len(app.Waiting)+len(app.Placed) == 0 })
 	slices.SortFunc(now.applications, func(a, b application) int { return cmp.Compare(a.ID, b.ID) })
+	now.idle, now.applications = domain.Keep(now.applications, application.isIdle), slices.DeleteFunc(now.applications, application.isIdle)
 	byKey := func(a, b pod) int { return cmp.Compare(a.Key, b.Key) }
 	for _, app := range now.applications {
 		slices.SortFunc(app.Waiting, byKey)

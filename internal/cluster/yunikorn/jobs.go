@@ -37,6 +37,7 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 			own.Describe(job, nil)
 		}
 	}
+	s.history.recall(state.Jobs, now)
 	return jobs, nil
 }
 
@@ -78,7 +79,7 @@ func (now activity) jobs(state *domain.State) []domain.Job {
 func (app application) job(sites map[string]site, likely domain.GPUs) domain.Job {
 	pods := slices.Concat(app.Placed, app.Waiting)
 	job := domain.Job{
-		ID: app.ID, Name: app.ID, Namespace: pods[0].Tags.Namespace, Priority: pods[0].Priority,
+		ID: app.ID, UID: app.uid(), Name: app.ID, Namespace: pods[0].Tags.Namespace, Priority: pods[0].Priority,
 		Requests: domain.Amounts{}, Pod: domain.Amounts{}, Pods: domain.Amount(len(pods)), Submitted: time.Unix(0, app.Submitted).UTC(),
 	}
 	add := func(requests domain.Amounts) {
@@ -97,10 +98,7 @@ func (app application) job(sites map[string]site, likely domain.GPUs) domain.Job
 		return job
 	}
 
-	job.Started, job.Charged = job.Submitted, map[string]domain.Amounts{} // a gang's placeholders have no start
-	if started := time.UnixMilli(app.Started).UTC(); started.After(job.Submitted) {
-		job.Started = started
-	}
+	job.Started, job.Charged = app.start(), map[string]domain.Amounts{}
 	for _, p := range app.Placed {
 		at, known := sites[p.Node]
 		if !known {
@@ -112,6 +110,11 @@ func (app application) job(sites map[string]site, likely domain.GPUs) domain.Job
 		job.Charged[at.pool] = requests
 	}
 	return job
+}
+
+// start is for an application that has had a pod on a node. A gang's placeholders have no start.
+func (app application) start() time.Time {
+	return slices.MaxFunc([]time.Time{time.Unix(0, app.Submitted), time.UnixMilli(app.Started)}, time.Time.Compare).UTC()
 }
 
 // on returns what the pod asks for, on a node with such cards.

@@ -34,6 +34,7 @@ type Scheduler struct {
 	api         api
 	files       configMaps
 	nodes       *owned.NodeLabeller
+	history     *history
 
 	// paths has where each holder was when the file last had the plan.
 	paths map[domain.Holder]string
@@ -68,7 +69,7 @@ func Connect(config *rest.Config, clusterName string, settings domain.SchedulerS
 	}
 	s := &Scheduler{
 		clusterName: clusterName, client: client, source: source, api: api, files: newConfigMaps(client, namespaceOf(settings)),
-		nodes: owned.NewNodeLabeller(client), err: cluster.ErrNotSynced, presenceChanged: func() {},
+		nodes: owned.NewNodeLabeller(client), history: newHistory(), err: cluster.ErrNotSynced, presenceChanged: func() {},
 	}
 	configMap := owned.Key{Kind: owned.ConfigMapKind, Namespace: s.files.namespace, Name: ConfigMapName}
 	s.Stamper = owned.Stamper{Client: client, Key: configMap, Owner: owned.Owner(clusterName), Shared: true}
@@ -80,11 +81,15 @@ func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 	var pods sync.WaitGroup
 	defer pods.Wait()
 	pods.Go(func() { s.source.WatchPods(ctx, changed) })
+	pods.Go(func() { s.history.ledger.Watch(ctx, changed) })
 	for {
 		began := time.Now()
 		now, err := s.api.activity(ctx)
 		if ctx.Err() != nil {
 			return
+		}
+		if err == nil {
+			s.history.see(now)
 		}
 		if s.store(now, err) {
 			changed()

@@ -28,6 +28,47 @@ type Listener[T any] struct {
 	Changed func(items []T)
 	// Reset is called when the whole copy has been replaced, or [Cache.Err] has a new answer.
 	Reset func()
+	// Stepped, if it is not nil, is told of each object's steps, those that a list reveals included.
+	Stepped func(Step[T])
+}
+
+// Step is one change of an object. Before or After is zero where the object has no item.
+type Step[T any] struct {
+	Before, After T
+	// Listed is set if no watch has seen it, so that it may stand for several changes, of any age.
+	Listed bool
+}
+
+func (l Listener[T]) step(before, after any, listed bool) {
+	was, had := keptEntry[T](before)
+	is, has := keptEntry[T](after)
+	if l.Stepped == nil || !had && !has || had && has && was.version == is.version {
+		return
+	}
+	step := Step[T]{Listed: listed}
+	if had {
+		step.Before = was.item
+	}
+	if has {
+		step.After = is.item
+	}
+	l.Stepped(step)
+}
+
+// stepAll tells of the differences between two copies.
+func (l Listener[T]) stepAll(before, after cache.Store) {
+	if l.Stepped == nil {
+		return
+	}
+	for _, object := range before.List() {
+		if _, stays, _ := after.Get(object); !stays { // a store in memory does not fail
+			l.step(object, nil, true)
+		}
+	}
+	for _, object := range after.List() {
+		earlier, _, _ := before.Get(object)
+		l.step(earlier, object, true)
+	}
 }
 
 // Run keeps the copy up to date until ctx ends.
@@ -68,15 +109,20 @@ func (c *Cache[T]) follow(ctx context.Context, listener Listener[T]) error {
 	)
 	conn.hasListed = func() bool { return informer.LastSyncResourceVersion() != "" }
 	store := informer.GetIndexer()
-	changed := func(versions ...any) {
+	changed := func(before, after any) {
 		if c.state.Load().store == store { // Reset stands for all that came before the switch
-			listener.Changed(itemsOf[T](versions...))
+			listener.step(before, after, false)
+			listener.Changed(itemsOf[T](before, after))
 		}
 	}
-	_, handlerErr := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(added any) { changed(added) },
-		UpdateFunc: func(before, after any) { changed(before, after) },
-		DeleteFunc: func(deleted any) { changed(deleted) }, // never a tombstone, which only a second list makes
+	_, handlerErr := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(added any, isInList bool) {
+			if !isInList {
+				changed(nil, added)
+			}
+		},
+		UpdateFunc: changed,
+		DeleteFunc: func(deleted any) { changed(deleted, nil) }, // never a tombstone, which only a second list makes
 	})
 	if err := errors.Join(handlerErr, informer.SetTransform(c.transformAny), informer.SetWatchErrorHandlerWithContext(conn.fail)); err != nil {
 		return err
@@ -86,7 +132,7 @@ func (c *Cache[T]) follow(ctx context.Context, listener Listener[T]) error {
 	// A list without a watch would be out of date at once.
 	isCurrent := func(context.Context) (bool, error) { return conn.watching.Load() && informer.HasSynced(), nil }
 	if wait.PollUntilContextCancel(ctx, syncPollPeriod, false, isCurrent) == nil {
-		c.state.Store(&state{store: store})
+		listener.stepAll(c.state.Swap(&state{store: store}).store, store)
 		listener.Reset()
 	}
 	<-ctx.Done()

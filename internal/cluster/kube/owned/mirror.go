@@ -3,6 +3,7 @@ package owned
 import (
 	"context"
 	"errors"
+	"iter"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,6 +20,9 @@ import (
 type Mirror[T any] struct {
 	kind  *Kind
 	cache *informer.Cache[T]
+	// These are nil without WithHistory.
+	isOver  func(T) bool
+	stepped func(informer.Step[T])
 }
 
 // NewMirror prepares a copy of the selected objects, which Run fills.
@@ -39,6 +43,15 @@ func NewMirror[T any](client dynamic.Interface, k *Kind, selector metav1.ListOpt
 	return &Mirror[T]{kind: k, cache: informer.New(read, informer.Options[T]{Name: k.Resource.Resource, Source: source})}
 }
 
+// WithHistory has stepped told of each change, and snapshots leave out the items that are over. It comes before Run.
+func (m *Mirror[T]) WithHistory(isOver func(T) bool, stepped func(informer.Step[T])) *Mirror[T] {
+	m.isOver, m.stepped = isOver, stepped
+	return m
+}
+
+// All yields the items of the last complete copy, those that are over included.
+func (m *Mirror[T]) All() iter.Seq2[cache.ObjectName, T] { return m.cache.All() }
+
 // Snapshot returns the whole copy, or why there is no current one.
 func (m *Mirror[T]) Snapshot() (map[Key]T, error) {
 	if err := m.cache.Err(); err != nil {
@@ -46,7 +59,9 @@ func (m *Mirror[T]) Snapshot() (map[Key]T, error) {
 	}
 	items := map[Key]T{}
 	for name, item := range m.cache.All() {
-		items[Key{Kind: m.kind, Namespace: name.Namespace, Name: name.Name}] = item
+		if m.isOver == nil || !m.isOver(item) {
+			items[Key{Kind: m.kind, Namespace: name.Namespace, Name: name.Name}] = item
+		}
 	}
 	return items, nil
 }
@@ -56,5 +71,5 @@ func (m *Mirror[T]) IsStarting() bool { return errors.Is(m.cache.Err(), cluster.
 
 // Run keeps the copy up to date until ctx ends.
 func (m *Mirror[T]) Run(ctx context.Context, changed func()) {
-	m.cache.Run(ctx, informer.Listener[T]{Changed: func([]T) { changed() }, Reset: changed})
+	m.cache.Run(ctx, informer.Listener[T]{Changed: func([]T) { changed() }, Reset: changed, Stepped: m.stepped})
 }
