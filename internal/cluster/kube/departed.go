@@ -67,7 +67,7 @@ func (d *departed) note(p pod, isGone bool, now time.Time) (isNew bool) {
 		end := *earlier.end
 		end.at, p.end = p.end.at, &end
 	case p.end == nil:
-		p.end = &podEnd{at: now.UTC().Truncate(time.Second), outcome: domain.Stopped, reason: "It was deleted."}
+		p.end = &podEnd{at: now.UTC().Truncate(time.Second), outcome: domain.Stopped, reason: "Someone deleted it."}
 	}
 	if d.pods == nil {
 		d.pods, d.byJob = map[types.UID]*pod{}, map[string][]types.UID{}

@@ -39,7 +39,7 @@ func readEnd(p *corev1.Pod) *podEnd {
 	case disruption.Status == corev1.ConditionTrue:
 		end.eviction, end.reason = readDisruption(p, disruption.Reason)
 	case p.DeletionTimestamp != nil && !endedBeforeDeletion(p):
-		end.outcome, end.reason = domain.Stopped, "It was deleted."
+		end.outcome, end.reason = domain.Stopped, "Someone deleted it."
 	case p.Status.Phase == corev1.PodSucceeded:
 		end.outcome = domain.Succeeded
 	case p.Status.Reason == "DeadlineExceeded":

@@ -268,6 +268,6 @@ func explainEnd(exit *domain.Exit, p passage, run kube.Run) {
 	case p.lost || finish.Reason == "OutOfSync":
 		exit.Outcome = domain.Gone
 	default:
-		exit.Outcome, exit.Reason = domain.Stopped, "It was deleted."
+		exit.Outcome, exit.Reason = domain.Stopped, "Someone deleted it."
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -114,7 +115,8 @@ func (c jobControl) podsOf(ctx context.Context, n *control.Namespace, state *dom
 	live, err := c.livePods(ctx, job)
 	for i := range n.Pods {
 		pod := &n.Pods[i]
-		hasRun := kube.HasEnded(pod) && jobOf(pod) == job.ID && job.User != "" && userOf(state, pod) == job.User
+		hasRun := kube.HasEnded(pod) && jobOf(pod) == job.ID && job.User != "" && userOf(state, pod) == job.User &&
+			pod.CreationTimestamp.After(job.Submitted.Add(-time.Minute)) // an earlier application may have had the ID
 		if hasRun || isAmong(pod, live) && !isAnothers(state, pod, job) {
 			pods = append(pods, pod)
 		}

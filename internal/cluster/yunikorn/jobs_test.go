@@ -59,10 +59,10 @@ func TestJobs(t *testing.T) {
 	}
 	state := withEast(domain.Plan{Queues: queues{"a": leaf(domain.Allocation{}), "b": leaf(domain.Allocation{})}})
 	assert.Equal(t, []domain.Job{{
-		ID: "runs", Name: "runs", Namespace: "ns", Queue: "a", User: "ann", Priority: 2, Requests: pods(3), Pod: pods(1), Pods: 3,
+		ID: "runs", UID: "1700000000000000000", Name: "runs", Namespace: "ns", Queue: "a", User: "ann", Priority: 2, Requests: pods(3), Pod: pods(1), Pods: 3,
 		Submitted: someTime, Started: someTime.Add(5 * time.Second), Charged: map[string]domain.Amounts{"east": pods(1), domain.DefaultPool: pods(1)},
 	}, {
-		ID: "waits", Name: "waits", Namespace: "ns", Queue: "a", Priority: 2, Requests: pods(1), Pod: pods(1), Pods: 1,
+		ID: "waits", UID: "1700000000000000000", Name: "waits", Namespace: "ns", Queue: "a", Priority: 2, Requests: pods(1), Pod: pods(1), Pods: 1,
 		Submitted: someTime, Message: "Not enough\ufffd",
 	}}, now.jobs(state))
 

@@ -1,0 +1,98 @@
+package yunikorn
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/e2e/conformance"
+	"github.com/allot-project/allot/e2e/controlplane"
+	"github.com/allot-project/allot/e2e/kubedriver"
+	"github.com/allot-project/allot/internal/cluster/yunikorn"
+)
+
+// startPod creates a pod as YuniKorn's admission controller and scheduler would leave it, and returns its UID.
+func (r *rig) startPod(t *testing.T, name, app, user, seconds string, exitCode int) string {
+	r.kubectl(t, fmt.Sprintf(`---
+{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {applicationId: %s}, annotations: {yunikorn.apache.org/user.info: '{"user": %q}'}},
+ spec: {schedulerName: yunikorn, nodeName: gpu-1,
+  containers: [{name: main, image: busybox, command: [sleep, %q], env: [{name: EXIT_CODE, value: "%d"}], resources: {limits: {nvidia.com/gpu: 1}}}]}}`,
+		name, app, user, seconds, exitCode), "create", "--validate=false", "--filename", "-")
+	return r.kubectl(t, "", "get", "pod", name, "--output", "jsonpath={.metadata.uid}")
+}
+
+func TestExitsStopsAndLogs(t *testing.T) {
+	ctx, r := t.Context(), newRig(t, controlplane.New(t))
+	require.NoError(t, r.AddNodes(ctx, []conformance.Node{conformance.GPUNode("gpu-1", nil)}))
+	require.NoError(t, kubedriver.PlayKubelets(ctx, r.Client))
+	require.NoError(t, kubedriver.ServeLogs(ctx, r.Client))
+	api := &standIn{replies: map[string]string{"active": "[]",
+		"queues": `{"queuename": "root", "children": [{"queuename": "root.a", "properties": {"allot.owner": "lab/queue/a", "allot.path": "root.a"}}]}`}}
+	server := httptest.NewServer(api)
+	t.Cleanup(server.Close)
+	settings := domain.SchedulerSettings{URL: server.URL}
+	scheduler := r.connect(t, settings)
+	state := stateOf(domain.Plan{Queues: map[string]domain.Queue{"a": {Allocations: domain.Allocations{domain.DefaultPool: {}}}}}.Tidy(), r.inventory(t, scheduler))
+	submitted := time.Now().UnixNano()
+	app := func(id string, pods ...string) string {
+		for i, uid := range pods {
+			pods[i] = fmt.Sprintf(`{"allocationKey": %q, "nodeId": "gpu-1", "priority": "0", "allocationTags": {"kubernetes.io/meta/namespace": "default"}}`, uid)
+		}
+		return fmt.Sprintf(`{"applicationID": %q, "queueName": "root.a", "user": "ann", "submissionTime": %d, "allocations": [%s]}`, id, submitted, strings.Join(pods, ","))
+	}
+	exits := map[string]domain.Exit{}
+	awaitExit := func(id string) domain.Exit {
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			require.NoError(c, scheduler.Exits(ctx, state, time.Time{}, func(told []domain.Exit) error {
+				for _, exit := range told {
+					exits[exit.Job.ID] = exit
+				}
+				return nil
+			}))
+			assert.Contains(c, exits, id)
+		}, conformance.Timeout, conformance.Tick)
+		require.Len(t, exits[id].Job.Placed, 1)
+		assert.Equal(t, "gpu-1", exits[id].Job.Placed[0].Node)
+		return exits[id]
+	}
+
+	r.startPod(t, "brief", "brief", "ann", "0", 0)
+	r.startPod(t, "fails", "fails", "ann", "0", 3)
+	long := r.startPod(t, "long", "long", "ann", "infinity", 0)
+	r.startPod(t, "lookalike", "long", "eve", "0", 0)
+	r.kubectl(t, "", "wait", "pod/fails", "--for", "jsonpath={.status.phase}=Failed")
+	r.kubectl(t, "", "wait", "pod/lookalike", "--for", "jsonpath={.status.phase}=Succeeded")
+	api.answer("active", "["+app("brief")+","+app("fails")+","+app("long", long)+"]") // no read has seen the first two with a pod
+	assert.Equal(t, domain.Succeeded, awaitExit("brief").Outcome)
+	assert.NotContains(t, exits, "fails", "it may yet be tried again")
+	api.answer("active", "["+app("long", long)+"]")
+	assert.Contains(t, awaitExit("fails").Reason, "exited with code 3")
+
+	jobs, err := scheduler.Jobs(state)
+	require.NoError(t, err)
+	require.Len(t, jobs, 1)
+	kubeconfig, err := controlplane.Kubeconfig(r.Account)
+	require.NoError(t, err)
+	control, err := yunikorn.Dialect{}.Control("lab", domain.Origin{Kubeconfig: kubeconfig, Settings: settings})
+	require.NoError(t, err)
+	_, err = control.Logs(ctx, state, jobs)
+	require.ErrorContains(t, err, "binds its ClusterRole allot-yunikorn-jobs")
+	r.kubectl(t, "", "create", "rolebinding", "allot-jobs", "--clusterrole", "allot-yunikorn-jobs", "--serviceaccount", "allot-system:allot")
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		names, err := control.Logs(ctx, state, jobs)
+		require.NoError(c, err)
+		assert.Equal(c, []string{"long/main"}, names)
+	}, conformance.Timeout, conformance.Tick)
+
+	require.NoError(t, control.Act(ctx, state, domain.Work{Job: &jobs[0]}, domain.JobAction{Verb: domain.StopJob}))
+	r.kubectl(t, "", "wait", "pod/long", "--for", "jsonpath={.status.phase}=Failed")
+	api.answer("active", "[]")
+	stopped := awaitExit("long")
+	assert.Equal(t, []any{jobs[0].Key(), jobs[0].Started, domain.Stopped}, []any{stopped.Job.Key(), stopped.Job.Started, stopped.Outcome})
+}
