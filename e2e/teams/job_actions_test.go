@@ -106,7 +106,7 @@ func (r *rig) testActions(t *testing.T) {
 
 func (r *rig) testPriority(t *testing.T) {
 	r.setMaximum(t, 1)
-	holder := r.run(t, task{name: "holder", seconds: "infinity"})
+	holder := r.run(t, task{name: "first", seconds: "infinity"})
 	r.awaitGPUs(t, 1, holder)
 	pod := r.submit(t, r.user, "Pod", asItStands)
 	r.act(t, domain.HoldJob, "", pod)

@@ -13,6 +13,7 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/e2e/controlplane"
 	"github.com/allot-project/allot/e2e/kubedriver"
+	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
@@ -23,6 +24,12 @@ func TestTheLifeOfJobs(t *testing.T) {
 	r.post(t, queuePath, "namespaces="+namespace+"&service_accounts="+namespace+"/argo")
 	r.setMaximum(t, 100)
 	r.readSamples(t)
+	require.NoError(t, r.StartControllers("ttl-after-finished-controller"))
+	eventually(t, func(c *assert.CollectT) { // the API server takes a while to find the policy's LocalQueues
+		made, err := r.Kubectl(t.Context(), []byte(r.samples["Job"]), "create", "--dry-run=server", "--output", "yaml", "--as", "oidc:"+member, "--filename", "-")
+		require.NoError(c, err)
+		assert.Contains(c, made, kube.SubmitterAnnotation)
+	})
 
 	t.Run("each end is recorded with its reason", r.testEnds)
 	t.Run("a log is followed", r.testLogs)

@@ -159,9 +159,9 @@ func (r *rig) readAPI(t require.TestingT, path string, into any) {
 func (r *rig) awaitApplied(t *testing.T) {
 	t.Helper()
 	eventually(t, func(c *assert.CollectT) {
-		page, err := r.admin.Page(t.Context(), queuePath)
-		require.NoError(c, err)
-		assert.NotContains(c, page.Find(".notice").Text(), "The plan of this queue")
+		var queue struct{ Status, Message string }
+		r.readAPI(c, queuePath, &queue)
+		assert.Equal(c, "applied", queue.Status, queue.Message)
 	})
 }
 
