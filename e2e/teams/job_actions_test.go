@@ -104,6 +104,16 @@ func (r *rig) testActions(t *testing.T) {
 	assert.NotEmpty(t, r.kubectl(t, "", "get", "cronjobs", "--namespace", namespace, "--output", "name"), "its schedule stays")
 }
 
+func (r *rig) testBorrowedOwner(t *testing.T) {
+	flow := r.submit(t, r.pipeline, workflow, asItStands)
+	r.awaitGPUs(t, 1, flow)
+	stranger, err := kubedriver.StartStep(t.Context(), r.user.client, flow.Unstructured, kubedriver.Step{Name: "stranger", Seconds: "infinity", GPUs: 1})
+	require.NoError(t, err)
+	r.awaitGPUs(t, 2, flow)
+	assert.ErrorContains(t, r.tryAction(t, flow, domain.StopJob, ""), "no part of this job")
+	r.remove(t, work{stranger, r.user}, flow)
+}
+
 func (r *rig) testPriority(t *testing.T) {
 	r.setMaximum(t, 1)
 	holder := r.run(t, task{name: "first", seconds: "infinity"})

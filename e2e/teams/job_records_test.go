@@ -34,6 +34,7 @@ func TestTheLifeOfJobs(t *testing.T) {
 	t.Run("each end is recorded with its reason", r.testEnds)
 	t.Run("a log is followed", r.testLogs)
 	t.Run("each kind is ranked, held, released and stopped", r.testActions)
+	t.Run("a pod that names another's workflow cannot have it stopped", r.testBorrowedOwner)
 	t.Run("a priority changes the order, and evicts", r.testPriority)
 	t.Run("jobs end and are evicted while Allot is down", r.testDowntime)
 	t.Run("another queue takes its minimum back", r.testDisplacer)

@@ -129,6 +129,7 @@ func (w *workload) rank(ctx context.Context, n *control.Namespace, priority int)
 // stop ends what was submitted, since anything less would be made again.
 func stop(ctx context.Context, n *control.Namespace, work domain.Work, workloads []*workload) error {
 	var objects []control.Ref
+	var stamps []string // of the pods that name something else as their owner, which any pod can
 	queues := []string{""} // the pods of a job that was admitted as a whole need name none
 	for _, w := range workloads {
 		queues = append(queues, w.localQueue)
@@ -147,6 +148,9 @@ func stop(ctx context.Context, n *control.Namespace, work domain.Work, workloads
 			switch i := slices.IndexFunc(line, isNamed); {
 			case n.Pod(owner.UID) == nil:
 			case i >= 0 || work.Kind == podGroupKind:
+				if i > 0 && work.Kind != podKind {
+					stamps = append(stamps, n.Pod(owner.UID).Annotations[stampAnnotation])
+				}
 				objects = append(objects, control.Submitted(line[:max(i, 0)+1]))
 			default:
 				return domain.Refuse(domain.ErrCluster, "Allot cannot tell what makes its pods. Delete it with kubectl.")
@@ -157,7 +161,8 @@ func stop(ctx context.Context, n *control.Namespace, work domain.Work, workloads
 		return domain.Refuse(domain.ErrStale, "The job no longer has those pods. If it is still listed, try again.")
 	}
 	return n.Stop(ctx, objects, func(pod *corev1.Pod) bool {
-		return pod.Labels[managedLabel] == "" || slices.Contains(queues, pod.Labels[QueueLabel])
+		isAnothers := slices.ContainsFunc(stamps, func(stamp string) bool { return stamp != pod.Annotations[stampAnnotation] })
+		return !isAnothers && (pod.Labels[managedLabel] == "" || slices.Contains(queues, pod.Labels[QueueLabel]))
 	})
 }
 
