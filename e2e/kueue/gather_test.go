@@ -54,4 +54,5 @@ func TestAMasterAndItsWorkersGetOnePool(t *testing.T) {
 		assert.Equal(c, strings.Fields(strings.Repeat("west-1 ", 5)), strings.Fields(nodes), "%+v, %+v", r.report, r.state.Jobs)
 	}, conformance.Timeout, 10*conformance.Tick)
 	assert.Contains(t, r.kubectl(t, "", "get", "workloads", namespace, "-o", "jsonpath={..annotations}"), "one-pool", "Kueue alone would have split it")
+	assert.Contains(t, r.awaitEviction(t).Reason, "cards of several pools")
 }

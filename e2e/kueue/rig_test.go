@@ -160,3 +160,17 @@ const (
 	ann = "a.b@example.com"
 	bob = "a-b@example.com"
 )
+
+// awaitEviction returns the first that the scheduler tells of.
+func (r *rig) awaitEviction(t *testing.T) domain.Exit {
+	t.Helper()
+	var evictions []domain.Exit
+	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, state *domain.State) {
+		require.NoError(c, r.scheduler.Exits(t.Context(), state, time.Time{}, func(exits []domain.Exit) error {
+			evictions = append(evictions, domain.Keep(exits, func(exit domain.Exit) bool { return exit.Eviction != nil })...)
+			return nil
+		}))
+		assert.NotEmpty(c, evictions)
+	})
+	return evictions[0]
+}

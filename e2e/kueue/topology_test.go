@@ -144,6 +144,9 @@ func TestUpgrade(t *testing.T) {
 	r.jobs.Settles(t, conformance.ByQueue, counts{"a": 10, "b": 1})
 	_, evictions = r.jobs.Totals()
 	assert.LessOrEqual(t, evictions, 6, "no more than the node had to give")
+	told := r.awaitEviction(t)
+	assert.Contains(t, told.Message, "deactivated", "it was Allot's own")
+	assert.Equal(t, []any{domain.EvictedForGuarantee, "b"}, []any{told.Eviction.Cause, told.Eviction.By.Queue})
 	r.jobs.Remove(t, large)
 	r.jobs.Settles(t, conformance.ByQueue, counts{"a": 13})
 }
