@@ -65,14 +65,16 @@ func (r *rig) run(t *testing.T, k task) work {
 	return work{object, r.user}
 }
 
-// jobHistory and jobEntry are parts of the API's answer for one job.
+// jobHistory, jobNode and jobEntry are parts of the API's answer for one job.
 type jobHistory struct {
 	Key, Name, Kind, User, Priority, Reason string
 	Outcome                                 domain.Outcome
 	Submitted, Placed, Ended                time.Time
-	Nodes                                   []struct{ Node string }
+	Nodes                                   []jobNode
 	Timeline                                []jobEntry
 }
+
+type jobNode struct{ Node string }
 
 type jobEntry struct {
 	At         time.Time
@@ -165,14 +167,14 @@ func (r *rig) testDisplacer(t *testing.T) {
 	borrower := r.run(t, task{name: "borrower", seconds: "infinity"})
 	r.awaitGPUs(t, 1, borrower)
 
-	whole := task{name: "whole", seconds: "1", labels: "kueue.x-k8s.io/queue-name: vision", spec: fmt.Sprintf("parallelism: %d,", nodes)}.manifest()
+	whole := task{name: "whole", seconds: "5", labels: "kueue.x-k8s.io/queue-name: vision", spec: fmt.Sprintf("parallelism: %d,", nodes)}.manifest()
 	whole = strings.NewReplacer("nvidia.com/gpu: 1", "nvidia.com/gpu: 8", namespace, owned.Namespace(other)).Replace(whole)
 	eventually(t, func(c *assert.CollectT) {
 		_, err := r.Kubectl(t.Context(), []byte("---\n"+whole), "create", "--as", "oidc:"+other, "--validate=false", "--filename", "-")
 		assert.NoError(c, err)
 	})
 	displacer := r.awaitEnd(t, "whole", domain.Succeeded, "")
-	assert.Len(t, displacer.Nodes, nodes)
+	assert.Len(t, slices.Compact(slices.SortedFunc(slices.Values(displacer.Nodes), func(a, b jobNode) int { return strings.Compare(a.Node, b.Node) })), nodes)
 	job := r.record(t, "borrower", func(c *assert.CollectT, job jobHistory) {
 		require.Len(c, evictionsOf(job), 1)
 		assert.Equal(c, domain.JobRef{Key: displacer.Key, Name: "whole", Queue: "vision"}, evictionsOf(job)[0].By)

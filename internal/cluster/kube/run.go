@@ -112,7 +112,7 @@ func (r Run) Place(job *domain.Job) {
 			ended = append(ended, p)
 		}
 	}
-	pods := append(staying, ended...)
+	pods := slices.Concat(staying, ended)
 	pods = pods[len(pods)-min(len(pods), max(int(job.Pods), 1)):]
 	slices.SortStableFunc(pods, func(a, b *pod) int { return cmp.Compare(a.ranOn, b.ranOn) })
 	job.Placed = nil

@@ -129,7 +129,7 @@ func (w *workload) rank(ctx context.Context, n *control.Namespace, priority int)
 // stop ends what was submitted, since anything less would be made again.
 func stop(ctx context.Context, n *control.Namespace, work domain.Work, workloads []*workload) error {
 	var objects []control.Ref
-	var stamps []string // of the pods that name something else as their owner, which any pod can
+	var stamps []string    // of the pods that name something else as their owner, which any pod can
 	queues := []string{""} // the pods of a job that was admitted as a whole need name none
 	for _, w := range workloads {
 		queues = append(queues, w.localQueue)

@@ -81,7 +81,7 @@ func (h *history) step(step informer.Step[*workload]) {
 		return
 	case before == nil && after.eviction != nil:
 		h.ledger.Note(now, passage{workload: after, evicted: after.eviction, unseen: true})
-	case before != nil && !before.started.IsZero() && !before.started.Equal(after.started) && !(after.isFinished() && after.started.IsZero()):
+	case before != nil && !before.started.IsZero() && !before.started.Equal(after.started) && (!after.isFinished() || !after.started.IsZero()):
 		at, evicted := now, cmp.Or(after.eviction, &eviction{})
 		if step.Listed {
 			at = evicted.endOf(before.started, after.started, now)
@@ -137,15 +137,14 @@ type exitReader struct {
 }
 
 func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
-	w := p.workload
+	w := new(*p.workload)
+	w.podTemplate = w.whole
 	if p.unseen {
 		started, ran := r.startedBefore[w.uid]
 		if !ran || started.Equal(w.started) {
 			return nil
 		}
-		earlier := *w
-		earlier.started, at = started, p.evicted.endOf(started, w.started, at)
-		w = &earlier
+		w.started, at = started, p.evicted.endOf(started, w.started, at)
 	}
 	job, isOurs := r.read(w, r.pods)
 	if !isOurs {

@@ -34,6 +34,8 @@ type workload struct {
 	// leaving is set while a job that was evicted for another still holds its quota.
 	leaving bool
 	*podTemplate
+	// whole is the podTemplate with the pods that are done, whose quota Kueue has taken back.
+	whole     *podTemplate
 	submitted time.Time
 	// owners stand for the job, and firstSlice is the id of the first Workload of a job that can grow.
 	owners     []metav1.OwnerReference
@@ -120,6 +122,10 @@ func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 		submitted:   u.GetCreationTimestamp().UTC(),
 	}
 	w.paused, w.gatheredIn = w.paused && !w.setAside, u.GetAnnotations()[gatheredAnnotation]
+	if w.whole = w.podTemplate; len(object.Status.ReclaimablePods) > 0 {
+		object.Status.ReclaimablePods = nil
+		w.whole = shareTemplate(readPodSets(&object))
+	}
 	if name := u.GetAnnotations()[sliceAnnotation]; name != "" {
 		w.firstSlice = u.GetNamespace() + "/" + name
 	}

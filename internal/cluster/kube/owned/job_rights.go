@@ -15,7 +15,7 @@ import (
 	"github.com/allot-project/allot/domain"
 )
 
-// BoundAnnotation, on Allot's admission policy, lists the bound namespaces that it covers. The
+// BoundAnnotation is on Allot's admission policy, and lists the bound namespaces that it covers. The
 // RBAC files let Allot bind its role for jobs in those, in its members' namespaces, and nowhere else.
 const BoundAnnotation = KeyPrefix + "namespaces"
 
@@ -92,7 +92,7 @@ func jobNamespaces(state *domain.State) map[string]bool {
 func (j *JobRights) whoAmI(ctx context.Context) (string, error) {
 	api, review := authenticationv1.SchemeGroupVersion, &unstructured.Unstructured{}
 	review.SetGroupVersionKind(api.WithKind("SelfSubjectReview"))
-	review, err := j.client.Resource(api.WithResource("selfsubjectreviews")).Create(ctx, review, metav1.CreateOptions{})
+	review, err := j.client.Resource(api.WithResource("selfsubjectreviews")).Create(ctx, review, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	if err != nil {
 		return "", err
 	}
