@@ -214,6 +214,17 @@ func TestATeamsJobIsSeenButNotControlledByItsMembers(t *testing.T) {
 	assert.Equal(t, "pipeline", ann.page("/my/jobs").text("[data-ended-job] th a"))
 }
 
+func TestAddingAPodToAnothersJobGivesNoControlOfIt(t *testing.T) {
+	c, job := newEnforcedJob(t)
+	c.admin.post(queuesPath+"/ours", "users=ann", "users=bob").wantSaved()
+	job.Part = true
+	added := job
+	added.ID, added.User, added.Submitted = "added", "bob", time.Now()
+	require.NoError(t, c.store.SaveJobs(t.Context(), c.state().Cluster, []domain.Job{added, job}))
+	c.signIn("bob").post(jobPath(added) + "/hold").want(http.StatusForbidden)
+	c.signIn("bob").get(jobPath(added) + "/log").want(http.StatusForbidden)
+}
+
 func TestALogIsPlainText(t *testing.T) {
 	c, job := newEnforcedJob(t)
 	ann := c.signIn("ann")

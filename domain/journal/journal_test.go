@@ -190,3 +190,12 @@ func TestCausesThatAlternateForEverTakeBoundedRoom(t *testing.T) {
 	require.Len(t, p.Waits, 50)
 	assert.Equal(t, []time.Time{at(0), at(499)}, []time.Time{p.Waits[0].At, p.Waits[49].At})
 }
+
+func TestAPodThatNoRoundSawIsChargedOnce(t *testing.T) {
+	s, p := lab(), journal.Part{}
+	p.See(s, running(0, "n1"), seen(0))
+	for range 2 {
+		p.Leave(s, domain.Exit{Job: running(0, "n1", "n2", "n3"), At: at(60), Outcome: domain.Succeeded})
+	}
+	assert.Equal(t, "4", summary(p).CardTime.Hours().String(), "a third pod can only have taken another's place")
+}

@@ -87,11 +87,27 @@ func (r *Run) begin(s *domain.State, placed []domain.Placed, from time.Time) {
 	}
 }
 
-// finish takes the cluster's word for the end of the run, and for its pods if none was seen.
-func (r *Run) finish(s *domain.State, exit domain.Exit, at time.Time) {
+// addUnseen adds the pods that no sighting showed, as far as the job lacked any. They came no earlier than the last that one did show.
+func (r *Run) addUnseen(s *domain.State, job domain.Job) {
 	if len(r.Stays) == 0 {
-		r.begin(s, exit.Job.Placed, exit.Job.WaitEnded())
+		r.begin(s, job.Placed, job.WaitEnded())
+		return
 	}
+	lacking, seen := job.Pods, map[string]domain.Amount{}
+	for _, stay := range r.Stays {
+		lacking, seen[stay.Node] = lacking.Minus(stay.Pods.Minus(seen[stay.Node])), max(seen[stay.Node], stay.Pods)
+	}
+	for _, p := range job.Placed {
+		if seen[p.Node] == 0 && p.Pods <= lacking {
+			lacking -= p.Pods
+			r.begin(s, []domain.Placed{p}, r.Stays[len(r.Stays)-1].From)
+		}
+	}
+}
+
+// finish takes the cluster's word for the end of the run.
+func (r *Run) finish(s *domain.State, exit domain.Exit, at time.Time) {
+	r.addUnseen(s, exit.Job)
 	switch {
 	case exit.Eviction != nil:
 		if r.Eviction == nil || exit.Eviction.By != (domain.JobRef{}) || r.Eviction.By == (domain.JobRef{}) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/allot-project/allot/domain"
@@ -16,9 +17,11 @@ import (
 // clusterPatience is how long a request waits for a cluster's answer.
 const clusterPatience = 30 * time.Second
 
-// Controls reports whether the user may act on the job and read its log.
+// Controls reports whether the user may act on the job and read its log. Every part counts,
+// since anyone in a namespace can add a pod to someone else's work by naming that as its owner.
 func (s Scope) Controls(job Job) bool {
-	return s.Access.ControlsJob(job.Job) && (job.Work == nil || s.Access.ControlsJob(*job.Work.Job))
+	anothers := func(part domain.Job) bool { return !s.Access.ControlsJob(part) }
+	return !anothers(job.Job) && (job.Work == nil || !slices.ContainsFunc(job.Work.Parts, anothers))
 }
 
 var errNotOwner = domain.Refuse(domain.ErrForbidden, "This is for whoever submitted the job, and for those who manage its queue.")

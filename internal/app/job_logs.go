@@ -38,7 +38,7 @@ func (a *App) JobLogs(ctx context.Context, s Scope, job Job) ([]string, error) {
 // loggedParts leaves out those that someone else submitted, unless the user manages the queue.
 func (s Scope) loggedParts(job Job) (parts []domain.Job) {
 	for _, part := range slices.Backward(job.Parts) {
-		if len(parts) < loggedParts && (part.Job.User == "" || s.Access.ControlsJob(part.Job)) {
+		if len(parts) < loggedParts && s.Access.ControlsJob(part.Job) {
 			parts = append(parts, part.AsLastRun())
 		}
 	}
