@@ -156,7 +156,7 @@ func newEnforcedJob(t *testing.T) (*console, domain.Job) {
 	t.Helper()
 	c := newTeams(t)
 	job := runningJob("train", "ours", "ann", 2)
-	job.Kind = "Job"
+	job.Kind, job.UID = "Job", "1"
 	c.goLive(job)
 	require.NoError(t, c.store.SetEnforcing(t.Context(), "lab", true, ""))
 	return c, job

@@ -37,7 +37,7 @@ func newBusyLab(t *testing.T) site {
 	state, err := s.store.State(ctx, "lab")
 	require.NoError(t, err)
 	job := func(id, name string) domain.Job {
-		return domain.Job{ID: id, Name: name, Kind: "Job", Queue: "vision", User: "ann", Pods: 1, Requests: domain.Amounts{domain.GPU: 2}, Submitted: time.Now().Add(-time.Hour)}
+		return domain.Job{ID: id, UID: id, Name: name, Kind: "Job", Queue: "vision", User: "ann", Pods: 1, Requests: domain.Amounts{domain.GPU: 2}, Submitted: time.Now().Add(-time.Hour)}
 	}
 	require.NoError(t, s.store.SetOrigin(ctx, "lab", domain.Origin{Kind: domain.SourceInCluster}))
 	require.NoError(t, s.store.SaveInventory(ctx, state.Cluster, domain.Inventory{}, state.Inventory))

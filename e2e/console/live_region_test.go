@@ -16,6 +16,7 @@ func TestLiveRegionRefreshesByItself(t *testing.T) {
 	resetPassword := func() { c.post(t, "/users/student/password", url.Values{"password": {password}}) }
 	resetPassword()
 	b := c.browseAs(t, "student", browsertest.WithJavaScript)
+	b.Click("My queues")
 	b.Click("Submit a job to vision")
 
 	c.post(t, "/clusters/demo/queues/vision", url.Values{"remarks": {"Changed elsewhere"}})

@@ -14,6 +14,7 @@ func TestAMemberChoosesTheNamespaceAndKindOfTheSample(t *testing.T) {
 	c.post(t, "/users/student/password", url.Values{"password": {password}})
 	c.post(t, "/clusters/demo/queues/vision", url.Values{"namespaces": {"team-vision"}})
 	b := c.browseAs(t, "student", browsertest.WithJavaScript)
+	b.Click("My queues")
 	b.Click("Submit a job to vision")
 	b.Click("team-vision")
 	b.Click("StatefulSet")

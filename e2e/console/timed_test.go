@@ -63,6 +63,7 @@ func TestASubUserAsksAndATenantAdminDecides(t *testing.T) {
 		c := start(t, "--demo")
 		user, lead := c.browseAsDemoUser(t, "evaluator", scripting), c.browseAsDemoUser(t, "research-lead", scripting)
 
+		user.Click("My queues")
 		user.Click("Request access")
 		user.Fill("Queue", "vision")
 		user.Click("Send request")

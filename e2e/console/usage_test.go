@@ -47,6 +47,7 @@ func TestASubUserReachesTheirOwnUsage(t *testing.T) {
 	c := start(t, "--demo")
 	c.post(t, "/users/student/password", url.Values{"password": {allottest.AdminPassword}})
 	b := c.browseAs(t, "student", browsertest.WithJavaScript)
+	b.Click("My queues")
 	b.Click("Usage and waiting times of notebooks")
 	b.WaitForText("Shared GPU of queue notebooks")
 	b.Choose("Resource", "GPU")

@@ -102,7 +102,7 @@ func noJobControl(string, domain.Origin) (cluster.JobControl, error) {
 func TestAJobHasItsRecordAndTimeline(t *testing.T) {
 	s := newTeams(t)
 	job := running("train", "ours", "ann", 2)
-	job.Kind = "Job"
+	job.Kind, job.UID = "Job", "1"
 	s.goLive(job)
 	ann, path := s.as("ann"), lab+"/jobs/"+job.Key()
 	ann.get(lab+"/jobs").has("items.0.key", job.Key())
