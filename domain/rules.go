@@ -18,9 +18,20 @@ func Check(state *State, after Plan, roles map[string]Role) error {
 
 // Check is the function Check, within the user's namespaces, and with messages that name no tenant above their own.
 func (a Access) Check(state *State, after Plan, roles map[string]Role) error {
+	return a.checker(state, after, roles).check()
+}
+
+// Violations is Check for a change of many allocations, and of no user. It says whose each problem is.
+func (a Access) Violations(state *State, after Plan) Violations {
+	c := a.checker(state, after, nil)
+	c.checkAll()
+	return c.violations
+}
+
+func (a Access) checker(state *State, after Plan, roles map[string]Role) *checker {
 	c := newChecker(state, after, roles)
 	c.sees, c.divides = func(h Holder) bool { return a.Sees(h) || !a.plan.Has(h) }, a.Divides
-	return c.check()
+	return c
 }
 
 func (c *checker) check() error {

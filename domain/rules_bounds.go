@@ -138,7 +138,7 @@ type bounds struct {
 	r Resource
 }
 
-func (b bounds) stated() Amount { return Sum(b.a.OfChildren(b.r, statedMinimum)) }
+func (b bounds) stated() Amount { return b.a.Claimed(b.r) }
 
 func (b bounds) percentages() Percent {
 	var total Percent

@@ -1,11 +1,13 @@
 package handlers
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/app"
+	"github.com/allot-project/allot/internal/forms"
 	"github.com/allot-project/allot/internal/paths"
 	"github.com/allot-project/allot/views"
 )
@@ -30,8 +32,9 @@ func ChooseDistribution(c *Call) error {
 		return domain.Refuse(domain.ErrNotFound, "Your tenant has not been given any pool yet.")
 	}
 	address := paths.Cluster(s.Cluster.Name).Pool(chooseAmong(pools, query.Get("pool")))
-	if search := query.Get("q"); search != "" {
-		address = paths.With(address, "q", search)
+	maps.DeleteFunc(query, func(key string, _ []string) bool { return key != "q" && key != "resource" || query.Get(key) == "" })
+	if len(query) > 0 {
+		address += "?" + query.Encode()
 	}
 	return c.redirect(address)
 }
@@ -55,12 +58,11 @@ func ShowDistribution(c *Call) error {
 		return err
 	}
 	l := c.listing()
+	d.Resource = forms.ChooseResource(d.Pool, l.Query.Get("resource"))
 	d.Rows = pageOf(&l, domain.Keep(allocationRows(c.Access, d.Pool.Root, 0), func(row views.AllocationRow) bool {
 		return searches(l, row.Holder.Name)
 	}))
-	d.Absent = domain.Keep(c.Plan.Holders(), func(h domain.Holder) bool {
-		return c.Capacity.Allotment(pool, h) == nil && c.Access.Manages(h) && c.Plan.MayUse(h, pool)
-	})
+	d.Absent = domain.Keep(c.Plan.Holders(), func(h domain.Holder) bool { return c.Access.MayAdd(h, pool) })
 	return c.show(views.Distribution(c.shell(), l, d))
 }
 
@@ -70,7 +72,7 @@ func allocationRows(access domain.Access, parent *domain.Allotment, depth int) [
 	shares := parent.WeightShares()
 	for i, a := range parent.Children {
 		below := depth
-		if access.Manages(a.Holder) || !a.Holder.IsQueue() && access.Sees(a.Holder) {
+		if access.Oversees(a.Holder) {
 			rows = append(rows, views.AllocationRow{Allotment: a, Depth: depth, WeightShare: shares[i]})
 			below++
 		}

@@ -51,7 +51,7 @@ func AllocationForm(s Shell, f *forms.Allocation, a *domain.Allotment, temporary
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading(s.crumbs(Link{"Resource Distribution Policy", back}), "Modify Resource Allocation", "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(s.crumbs(Link{string(inDistribution), back}), "Modify Resource Allocation", "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -131,14 +131,6 @@ func loan(use domain.Use, r domain.Resource) string {
 	}
 }
 
-func warningsOf(a *domain.Allotment) []explanation {
-	var list []explanation
-	for _, warning := range a.Warnings() {
-		list = append(list, explanation{"Warning", warning})
-	}
-	return list
-}
-
 // otherSpelling stands beside a share in its form: the percentage for an amount, and the reverse.
 func otherSpelling(a *domain.Allotment, column domain.Column, r domain.Resource, text string) string {
 	if text == "" && a.Figures.Of(r).Implied && column != domain.ColumnMax && a.Configured(column, r) > 0 {

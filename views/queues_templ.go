@@ -146,7 +146,7 @@ func QueueList(s Shell, l Listing, names []string, hasQueues bool, categories Ca
 				}
 				switch {
 				case !hasQueues:
-					templ_7745c5c3_Err = empty("No queues yet", "A queue gives a group of users a quota of CPU, memory and GPUs. Create one, then give it a guarantee in the Dynamic Resource Plan.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = empty("No queues yet", "A queue gives a group of users a quota of CPU, memory and GPUs. Create one, then give it a guarantee in the Resource Distribution Policy.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

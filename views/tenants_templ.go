@@ -787,7 +787,7 @@ func TenantForm(s Shell, f *forms.Tenant, users UserOptions) templ.Component {
 					}
 					templ_7745c5c3_Err = placeFields(s.Scope, &f.Base, action,
 						newField(f.Problems, "parent", "Parent", f.Parent, "The tenant shares in what its parent has."),
-						newField(f.Problems, "pool", "Pool", f.Pool, "The tenant starts here with no minimum and no maximum. Set those in the Dynamic Resource Plan.")).Render(ctx, templ_7745c5c3_Buffer)
+						newField(f.Problems, "pool", "Pool", f.Pool, "The tenant starts here with no minimum and no maximum. Set those in the Resource Distribution Policy.")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

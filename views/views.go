@@ -66,7 +66,7 @@ const (
 	inQueues       section = "Queue Management"
 	inJobs         section = "Jobs"
 	inEnforcement  section = "Enforcement"
-	inDistribution section = "Dynamic Resource Plan"
+	inDistribution section = "Resource Distribution Policy"
 	inTenants      section = "Tenants"
 	inPools        section = "Pools"
 	inFit          section = "Will it fit?"

@@ -17,10 +17,10 @@ func (c *console) allocation(queue string) domain.Allocation {
 	return c.state().Plan.Queues[queue].Allocations["default"]
 }
 
-// cell reads one resource of a queue's row: minimum, maximum and reserve, each configured then effective.
+// cell reads one resource of a queue's row: minimum, maximum and reserve, each with what is effective if that differs.
 func (c *console) cell(queue, resource string) string {
 	c.t.Helper()
-	return c.admin.page(defaultPool).text("[data-holder='queue/" + queue + "'] [data-resource='" + resource + "'] dd")
+	return c.admin.page(defaultPool + "?resource=" + resource).text("[data-holder='queue/" + queue + "'] [data-resource]")
 }
 
 func TestModifySavesBothTabs(t *testing.T) {
@@ -40,8 +40,8 @@ func TestModifySavesBothTabs(t *testing.T) {
 			"a.b@example.com": {Weight: 3, Max: domain.Limits{domain.Memory: domain.LimitOf(2 * domain.GiB), domain.GPU: domain.LimitOf(0)}, MaxApplications: domain.LimitOf(2)},
 		},
 	}, c.allocation("q"))
-	assert.Equal(t, "4 (25%) 4 (25%) 12 (75%) 12 (75%) 2 (12.5%) 2 (12.5%)", c.cell("q", "gpu"))
-	assert.Contains(t, c.cell("q", "cpu"), "40 cores (implied)")
+	assert.Equal(t, "4 (25%) 12 (75%) 2 (12.5%)", c.cell("q", "gpu"))
+	assert.Contains(t, c.cell("q", "cpu"), "40 (implied)")
 
 	revision := c.state().Cluster.Revision
 	c.admin.post(defaultPool+"/queues/q", c.admin.page(defaultPool+"/queues/q").fields()...).wantSaved()
@@ -135,8 +135,8 @@ func TestCustomResourcesGetAColumnAndSurviveOtherEdits(t *testing.T) {
 	c.admin.post(defaultPool+"/queues/q", "weight=9").wantSaved()
 	want.Weight = 9
 	assert.Equal(t, want, c.allocation("q").Clone())
-	assert.Equal(t, "2 (50%) 2 (50%) No limit 4 (100%) None None", c.cell("q", "example.com/fpga"))
-	assert.Equal(t, "None None None None None None", c.cell("q", "gpu"))
+	assert.Equal(t, "2 (50%) No limit → 4 None", c.cell("q", "example.com/fpga"))
+	assert.Equal(t, "None None None", c.cell("q", "gpu"))
 }
 
 func TestLostNodesLowerEffectiveCapacityAndBlockNoHarmlessEdit(t *testing.T) {
@@ -146,7 +146,7 @@ func TestLostNodesLowerEffectiveCapacityAndBlockNoHarmlessEdit(t *testing.T) {
 
 	cordoned := strings.Replace(gpuNode("gpu-2"), `"status"`, `"spec": {"unschedulable": true}, "status"`, 1)
 	c.admin.upload("/clusters/lab/settings", "", "nodes", nodeList(gpuNode("gpu-1"), cordoned)).wantSaved()
-	assert.Contains(t, c.cell("q", "gpu"), "12 (75%) 8 (50%)")
+	assert.Contains(t, c.cell("q", "gpu"), "12 (75%) → 8")
 	assert.Contains(t, c.admin.page(defaultPool).text(".reasons"), "short of 8 GPUs: 1 node is cordoned")
 
 	c.admin.upload("/clusters/lab/settings", "", "nodes", nodeList(gpuNode("gpu-1"))).wantSaved()

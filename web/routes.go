@@ -149,6 +149,8 @@ func (r routes) plan() {
 
 	r.get(managers, paths.Distribution, h.ChooseDistribution)
 	r.get(managers, poolPath, h.ShowDistribution)
+	r.get(managers, poolPath+"/divide", h.ShowDivision)
+	r.form(managers, poolPath+"/divide", h.Divide)
 	r.get(managers, poolPath+"/new-allocation", h.ChooseAllocation)
 	for _, allocation := range []string{poolPath + "/queues/{queue}", poolPath + "/tenants/{tenant}"} {
 		r.get(managers, allocation, h.AllocationForm.Show)

@@ -56,6 +56,7 @@ func allRoutes() []route {
 		{"GET " + c + "/pools/{pool}/delete", admin}, {"POST " + c + "/pools/{pool}/delete", admin},
 
 		{"GET /distribution", tenantAdmin}, {"GET " + c + "/pools/{pool}", tenantAdmin}, {"GET " + c + "/pools/{pool}/new-allocation", tenantAdmin},
+		{"GET " + c + "/pools/{pool}/divide", tenantAdmin}, {"POST " + c + "/pools/{pool}/divide", tenantAdmin},
 		{"GET " + c + "/pools/{pool}/queues/{queue}", tenantAdmin}, {"POST " + c + "/pools/{pool}/queues/{queue}", tenantAdmin},
 		{"GET " + c + "/pools/{pool}/queues/{queue}/delete", tenantAdmin}, {"POST " + c + "/pools/{pool}/queues/{queue}/delete", tenantAdmin},
 		{"GET " + c + "/pools/{pool}/tenants/{tenant}", tenantAdmin}, {"POST " + c + "/pools/{pool}/tenants/{tenant}", tenantAdmin},

@@ -22,7 +22,7 @@ const (
 func TestModifyResourceAllocation(t *testing.T) {
 	bothWays(t, func(t *testing.T, scripting browsertest.Scripting) {
 		b := demoAdmin(t, scripting)
-		b.Click("Dynamic Resource Plan")
+		b.Click("Resource Distribution Policy")
 		b.Choose("Resource Pool", "a100")
 		b.Click("Show")
 		b.Click("Modify vision")

@@ -108,7 +108,7 @@ func (s scenario) createQueues() {
 
 func (s scenario) allocate() {
 	b := s.b
-	b.Click("Dynamic Resource Plan")
+	b.Click("Resource Distribution Policy")
 	b.Choose("Resource Pool", "v100")
 	b.Click("Show")
 	b.Click("Modify training")

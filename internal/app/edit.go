@@ -38,7 +38,7 @@ type Outcome struct {
 	Summary string
 }
 
-// Edit makes a change to the plan in the name of the scope's user. Expect gets the version of the change's part.
+// Edit makes a change to the plan in the name of the scope's user. Expect gets Access.VersionFor the change.
 func (a *App) Edit(ctx context.Context, s Scope, change domain.Change, o Options) (Outcome, error) {
 	edit := db.Edit{Cluster: s.Cluster.Name, By: s.Access.User(), Summary: change.Summary(), Reason: o.Reason, Preview: o.Preview, Shown: o.Shown}
 	edit.Apply = func(plan domain.Plan, current *domain.State) error {
@@ -46,7 +46,7 @@ func (a *App) Edit(ctx context.Context, s Scope, change domain.Change, o Options
 		if err := change.CheckAccess(access); err != nil {
 			return err
 		}
-		if err := o.expect(plan.Version(change.Part())); err != nil {
+		if err := o.expect(access.VersionFor(change)); err != nil {
 			return err
 		}
 		problems := slices.Clone(o.Unreadable)

@@ -61,6 +61,9 @@ func (c Cluster) Holder(h domain.Holder) string { return c.Page(holder(h)) }
 // Pool is a pool's Resource Distribution Policy.
 func (c Cluster) Pool(name string) string { return c.Page("pools/" + url.PathEscape(name)) }
 
+// Divide is the form that divides a pool.
+func (c Cluster) Divide(pool string) string { return c.Pool(pool) + "/divide" }
+
 // Allocation is the Modify Resource Allocation window.
 func (c Cluster) Allocation(pool string, h domain.Holder) string {
 	return c.Pool(pool) + "/" + holder(h)

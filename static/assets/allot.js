@@ -40,6 +40,11 @@ document.addEventListener("input", ({ target }) => {
   target.nextElementSibling.textContent = otherSpelling(target.value, Number(target.dataset.base), target.dataset.unit);
 });
 
+// A pool's division is judged as one types, so the verdict of the last post no longer holds for this field.
+document.addEventListener("input", ({ target }) => {
+  if (target.closest(".division .shares")) target.removeAttribute("aria-invalid");
+});
+
 // Tabs keep their place in the address, and a link to a field opens its tab.
 document.addEventListener("change", ({ target }) => {
   if (target.name !== "tab") return;
