@@ -1069,7 +1069,7 @@ func divisionRow(s Shell, f *forms.Division, d DivisionData, row AllocationRow, 
 				return templ_7745c5c3_Err
 			}
 			if s.Access.Manages(row.Holder) {
-				templ_7745c5c3_Err = settingInput(f, d, row, setting).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = divisionInput(f, d, row, setting).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1175,7 +1175,7 @@ func divisionRow(s Shell, f *forms.Division, d DivisionData, row AllocationRow, 
 	})
 }
 
-func settingInput(f *forms.Division, d DivisionData, row AllocationRow, setting timed.Setting) templ.Component {
+func divisionInput(f *forms.Division, d DivisionData, row AllocationRow, setting timed.Setting) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

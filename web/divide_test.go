@@ -6,19 +6,21 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/allot-project/allot/db"
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/report"
 )
 
 const (
 	dividePath = defaultPool + "/divide"
 
 	teamMin, rivalsMin = "set.default.tenant.team.min.gpu", "set.default.tenant.rivals.min.gpu"
-	oursMin, theirsMin = "set.default.queue.ours.min.gpu", "set.default.queue.theirs.min.gpu"
+	oursMin, theirsMin = ourMinimum, "set.default.queue.theirs.min.gpu"
 )
 
 // press posts a page's form with some fields changed.
@@ -157,7 +159,7 @@ func TestAQueueJoinsAPoolInItsDivision(t *testing.T) {
 func TestDividingAThousandQueues(t *testing.T) {
 	c := newLab(t)
 	c.addQueue("model")
-	admin, err := c.store.UserByName(t.Context(), db.FirstAdmin)
+	admin, err := c.store.User(t.Context(), db.FirstAdmin)
 	require.NoError(t, err)
 	name := func(i int) string { return fmt.Sprintf("%s-%04d", strings.Repeat("q", 58), i) }
 	_, err = c.store.Change(t.Context(), db.Edit{Cluster: "lab", By: admin, Apply: func(plan domain.Plan, _ *domain.State) error {
@@ -193,4 +195,44 @@ func TestTheDistributionSaysEachReasonOnce(t *testing.T) {
 	assert.Equal(t, "1 1 1 1", page.text("td[data-label=Why]"))
 	assert.Equal(t, 4, page.Find("[data-holder] .bar").Length())
 	assert.Contains(t, c.admin.page(page.Find(".tabs a").Eq(1).AttrOr("href", "")).text(".reasons"), "short of 80 cores")
+}
+
+func TestDividingByUse(t *testing.T) {
+	c := newTeams(t)
+	c.admin.press(c.admin.page(dividePath), "action=by-use").wantProblem("within", "No use of GPU is recorded in pool default")
+	jobs := []domain.Job{runningJob("a", "ours", "ann", 3), runningJob("b", "theirs", "bob", 1)}
+	record := func(day time.Time) {
+		state := c.state().WithJobs(jobs)
+		require.NoError(t, c.store.RecordUsage(t.Context(), state.Cluster, report.NewSample(state, report.Bucket{Start: day, Step: time.Hour})))
+	}
+	now := time.Now().UTC()
+	lastMonth := time.Date(now.Year(), now.Month()-1, 20, 0, 0, 0, 0, time.UTC)
+	record(lastMonth)
+	jobs = jobs[1:]
+	record(time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC)) // which does not count
+
+	filled := c.admin.press(c.admin.page(dividePath), "action=by-use").want(http.StatusOK)
+	assert.Contains(t, filled.text("#filled"), "by the use in "+lastMonth.Format("January 2006"))
+	c.admin.press(filled).wantSaved()
+	assert.Equal(t, "rivals=4 theirs=4 team=12 ours=12", c.minimums())
+}
+
+func TestADivisionMakesNoTemporaryValueLasting(t *testing.T) {
+	c := newTeams(t)
+	c.addQueue("second", "tenant=team")
+	c.admin.post(timePlansPath, timePlanOn(2)...).wantSaved()
+	c.switchIn(2)
+	form := c.admin.page(dividePath)
+	assert.Contains(t, form.text("[data-holder='queue/ours']"), "temporary")
+	c.admin.press(form, "move_amount=1", "move_from=queue/ours", "move_to=queue/second", "action=move").wantProblem("move_amount", "temporary value lasting")
+
+	filled := c.admin.press(form, "within=team", "action=evenly")
+	assert.Contains(t, filled.text("#filled"), "The temporary values of ours were left alone.")
+	c.admin.press(filled).wantSaved()
+	assert.Equal(t, "team=8 ours=6 second=2", c.minimums())
+
+	form = c.admin.page(dividePath)
+	c.switchIn(5)
+	c.admin.press(c.admin.press(form, rivalsMin+"=1").want(http.StatusConflict)).wantSaved()
+	assert.Equal(t, "rivals=1 team=8 second=2", c.minimums())
 }
