@@ -21,7 +21,9 @@ func TestTheMenuNamesEachPageByItsTitle(t *testing.T) {
 			if page.status == http.StatusSeeOther {
 				page = client.page(page.header.Get("Location"))
 			}
-			assert.Equal(t, link.Text(), page.text("h1"), user)
+			if link.Text() != "Overview" { // which has the cluster's name, as the heading above it in the menu does
+				assert.Equal(t, link.Text(), page.text("h1"), user)
+			}
 			assert.Equal(t, link.Text(), page.text("nav[aria-label=Main] [aria-current=page]"), user)
 		})
 	}

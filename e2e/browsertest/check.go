@@ -30,3 +30,11 @@ func (b *Browser) CheckWidth() {
 		b.t.Errorf("%s is %d px too wide for the %s screen", b.Address(), excess, b.screen.Name)
 	}
 }
+
+// CheckFits fails the test if any element that a CSS selector matches scrolls sideways, or cuts its content off.
+func (b *Browser) CheckFits(selector string) {
+	b.t.Helper()
+	if excess := ask[int](b, "overflowOf", selector); excess > 0 {
+		b.t.Errorf("%s in %s is %d px too wide for the %s screen", selector, b.Address(), excess, b.screen.Name)
+	}
+}

@@ -98,6 +98,7 @@ function settled() {
 
 const scrollToTop = () => void scrollTo({ top: 0, behavior: "instant" });
 const overflow = () => document.documentElement.scrollWidth - document.documentElement.clientWidth;
+const overflowOf = (selector) => Math.max(...shown(selector).map((box) => box.scrollWidth - box.clientWidth));
 const hasAxe = () => "axe" in window;
 
 async function violations() {
