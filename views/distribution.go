@@ -93,6 +93,14 @@ func (f figure) bare(r domain.Resource) figure {
 	return f
 }
 
+// rough is a bare figure without its fraction, if it is large.
+func (f figure) rough() string {
+	if whole, _, _ := strings.Cut(f.text, "."); len(whole) > 2 {
+		return whole
+	}
+	return f.text
+}
+
 func withUnit(label string, r domain.Resource) string {
 	return label + either(r.UnitLabel() == "", "", " ("+r.UnitLabel()+")")
 }

@@ -115,7 +115,7 @@ func (d DivisionData) movable(access domain.Access) []option {
 func (d DivisionData) divisible(access domain.Access) (list []option) {
 	for a := range d.Pool.Root.All() {
 		if len(a.Children) > 0 && access.Oversees(a.Holder) {
-			list = append(list, option{a.Holder.Name, either(a.Parent == nil, "The whole pool", "tenant "+a.Holder.Name)})
+			list = append(list, option{a.Holder.Name, either(a.Parent == nil, "Whole pool", "tenant "+a.Holder.Name)})
 		}
 	}
 	return list

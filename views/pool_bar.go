@@ -2,7 +2,7 @@ package views
 
 import "github.com/allot-project/allot/domain"
 
-// poolPart is one stretch of the bar of a whole pool: a guarantee, or what a tenant has not given out.
+// poolPart is one stretch of the bar of a whole pool: a guarantee, what a tenant has not given out, or what cannot be had now.
 type poolPart struct {
 	name string
 	// from is where it starts, in the resource's amounts.
@@ -13,7 +13,7 @@ type poolPart struct {
 // poolLanes lays the guarantees below top side by side, with a lane for each level of the tree.
 // What is borrowed is drawn where it is taken from, so the marks of a lane add up to the use.
 func poolLanes(uses *domain.Uses, top *domain.Allotment, r domain.Resource) (lanes [][]poolPart) {
-	thinnest := top.Figures.Of(r).Guaranteed / 200
+	thinnest := top.Figures.Of(r).Min / 200
 	var lay func(parent *domain.Allotment, depth int, from domain.Amount)
 	lay = func(parent *domain.Allotment, depth int, from domain.Amount) {
 		if depth == len(lanes) {
@@ -48,6 +48,9 @@ func poolLanes(uses *domain.Uses, top *domain.Allotment, r domain.Resource) (lan
 		add("unclaimed", gauge{minimum: unclaimed, unclaimed: unclaimed, used: borrowed, borrowed: borrowed})
 	}
 	lay(top, 0, 0)
+	if f := top.Figures.Of(r); f.Guaranteed < f.Min {
+		lanes[0] = append(lanes[0], poolPart{"unavailable", f.Guaranteed, gauge{whole: f.Min - f.Guaranteed}})
+	}
 	return lanes
 }
 
@@ -75,14 +78,14 @@ func (p poolPart) label(r domain.Resource, whole, pixels domain.Amount) string {
 
 // claimedText says how much of what a tenant or the pool has is in the minimums directly under it.
 func claimedText(a *domain.Allotment, r domain.Resource) (text string, over bool) {
-	has, claimed := a.Figures.Of(r).Min, a.Claimed(r)
-	text = r.Number(claimed) + " of " + r.Describe(has) + " in minimums"
-	if claimed > has {
-		return text + ", " + r.Number(claimed-has) + " too many", true
+	has, stated := a.Figures.Of(r).Min, a.Claimed(r)
+	all := domain.Sum(a.OfChildren(r, func(f domain.Figures) domain.Amount { return f.Min }))
+	text = r.Number(all) + " of " + r.Describe(has) + " in minimums"
+	if all > stated {
+		text += " (" + r.Number(all-stated) + " implied by GPUs)"
 	}
-	implied := domain.Sum(a.OfChildren(r, func(f domain.Figures) domain.Amount { return f.Min })).Minus(claimed)
-	if implied > 0 {
-		text += ", " + r.Number(implied) + " implied by GPUs"
+	if all > has {
+		return text + ", " + r.Number(all-has) + " too many", true
 	}
-	return text + ", " + r.Number(has.Minus(claimed).Minus(implied)) + " unclaimed", false
+	return text + ", " + r.Number(has-all) + " unclaimed", false
 }

@@ -94,7 +94,7 @@ func TestTwelveTeamsWithLongNamesFitEveryScreen(t *testing.T) {
 			b.Use(screen)
 			b.CheckAccessibility()
 			b.CheckWidth()
-			b.CheckFits(".shares .scroll")
+			b.CheckFits("main .scroll")
 			b.Screenshot(name + "-" + screen.Name)
 		}
 	}
