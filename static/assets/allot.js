@@ -183,7 +183,7 @@ function eachCell(section, visit) {
 }
 
 function labelCells() {
-  for (const table of document.querySelectorAll(".scroll > table:has(> thead)")) {
+  for (const table of document.querySelectorAll(":not(.shares) > .scroll > table:has(> thead)")) { // .shares has cards of its own
     const heads = [];
     eachCell(table.tHead, (cell, x) => (heads[x] ??= []).push(cell.querySelector(".visually-hidden:only-child") ? "" : cell.textContent.trim()));
     table.classList.toggle("stacks", heads.length >= 3);
