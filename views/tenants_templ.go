@@ -694,6 +694,16 @@ func TenantPage(s Shell, h domain.Holder, below []domain.Holder) templ.Component
 							return templ_7745c5c3_Err
 						}
 					}
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, " ")
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					if s.Cluster.Live() {
+						templ_7745c5c3_Err = barLegend().Render(ctx, templ_7745c5c3_Buffer)
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+					}
 				}
 				return nil
 			})
@@ -787,7 +797,7 @@ func TenantForm(s Shell, f *forms.Tenant, users UserOptions) templ.Component {
 					}
 					templ_7745c5c3_Err = placeFields(s.Scope, &f.Base, action,
 						newField(f.Problems, "parent", "Parent", f.Parent, "The tenant shares in what its parent has."),
-						newField(f.Problems, "pool", "Pool", f.Pool, "The tenant starts here with no minimum and no maximum. Set those in the Dynamic Resource Plan.")).Render(ctx, templ_7745c5c3_Buffer)
+						newField(f.Problems, "pool", "Pool", f.Pool, "The tenant starts here with no minimum and no maximum. Set those in the Resource Distribution Policy.")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
