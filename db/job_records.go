@@ -144,11 +144,11 @@ func summarise(ctx context.Context, q *query.Queries, cluster int64, keys []stri
 
 // noteSightings records the jobs that have changed, and ends the parts of those that are not listed any more.
 func noteSightings(ctx context.Context, q *query.Queries, state *domain.State, changed []*domain.Job, missed []string) error {
-	confirmed, err := q.GetJobClock(ctx, state.Cluster.ID)
+	clock, err := q.GetJobClock(ctx, state.Cluster.ID)
 	if err := unlessGone(err); err != nil {
 		return err
 	}
-	moment := journal.NewMoment(confirmed, time.Now().UTC())
+	moment := journal.NewMoment(clock.ConfirmedAt, time.Now().UTC())
 	news := make([]jobNews, 0, len(changed)+len(missed))
 	for _, key := range missed { // first, so that a namesake does not join their records
 		news = append(news, jobNews{key, func(p *journal.Part) { p.Miss(moment) }})
@@ -190,10 +190,18 @@ func (s *Store) ConfirmJobs(ctx context.Context, state *domain.State) error {
 	})
 }
 
-// JobsConfirmed is when the cluster's stored jobs were last known to be current, and zero if never.
-func (s *Store) JobsConfirmed(ctx context.Context, cluster domain.Cluster) (time.Time, error) {
-	confirmed, err := s.queries.GetJobClock(ctx, cluster.ID)
-	return confirmed, unlessGone(err)
+// ConfirmExits says that all exits are recorded up to the time at which the jobs were last confirmed.
+func (s *Store) ConfirmExits(ctx context.Context, cluster domain.Cluster) error {
+	return s.queries.SetExitsClock(ctx, cluster.ID)
+}
+
+// ExitsConfirmed is the time up to which all exits are recorded, and zero if there is none.
+func (s *Store) ExitsConfirmed(ctx context.Context, cluster domain.Cluster) (time.Time, error) {
+	clock, err := s.queries.GetJobClock(ctx, cluster.ID)
+	if err != nil || clock.ExitsAt == nil {
+		return time.Time{}, unlessGone(err)
+	}
+	return *clock.ExitsAt, nil
 }
 
 // RecordExits notes evictions and ends. One that is stored already changes nothing.

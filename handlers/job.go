@@ -41,7 +41,11 @@ func SendJobLog(c *Call) error {
 	request := cluster.LogRequest{Name: c.query().Get("name"), Tail: max(tail, 0), Follow: c.query().Get("follow") == "true"}
 	job, err := c.App.Job(ctx, c.Scope, c.param("job"))
 	if err == nil {
-		err = c.App.ReadJobLog(ctx, c.Scope, job, request, func(log io.Reader) { httpd.StreamText(c.w, log) })
+		session := c.Cookies.Token(c.r)
+		err = c.App.ReadJobLog(ctx, c.Scope, job, request, app.LogReader{
+			Identify: func(ctx context.Context) (app.Caller, error) { return c.App.BySession(ctx, session) },
+			Send:     func(log io.Reader) { httpd.StreamText(c.w, log) },
+		})
 	}
 	if _, refused := errors.AsType[*domain.Refusal](err); refused && c.inBackground() {
 		status, _, text := describe(err)

@@ -1,7 +1,8 @@
--- When a cluster's stored jobs were last known to be current.
+-- When a cluster's stored jobs were last known to be current, and all of its exits to be recorded.
 CREATE TABLE job_clocks (
     cluster_id   bigint PRIMARY KEY REFERENCES clusters ON DELETE CASCADE,
-    confirmed_at timestamptz NOT NULL
+    confirmed_at timestamptz NOT NULL,
+    exits_at     timestamptz
 );
 
 -- One journal.Part. Records refer to nothing in the plan, so they outlive their queues and users.

@@ -58,8 +58,8 @@ func TestJobsAreListedAndFoundByNameIDOrKey(t *testing.T) {
 	assert.Contains(t, shown, "It failed. Exit code 3.")
 	assert.NotContains(t, shown, "\x1b")
 	assert.Contains(t, ann.fails(exitRefused, "jobs log twin"), jobs[1].Key)
-	assert.Equal(t, "log of 3\n", ann.ok("jobs log "+jobs[1].Key))
-	assert.Equal(t, "log of 2\n", ann.ok("jobs log 2 --follow"))
+	assert.Contains(t, ann.fails(exitNotAsked, "jobs log "+jobs[1].Key), "no log until it has started")
+	assert.Equal(t, "log of 4\n", ann.ok("jobs log 4 --follow"))
 	assert.Contains(t, ann.fails(exitNotAsked, "jobs show nothing"), "There is no job named")
 	assert.Contains(t, ann.fails(exitNotAsked, "jobs stop train --yes"), "read-only")
 }

@@ -1,9 +1,12 @@
 -- name: GetJobClock :one
-SELECT confirmed_at FROM job_clocks WHERE cluster_id = $1;
+SELECT confirmed_at, exits_at FROM job_clocks WHERE cluster_id = $1;
 
 -- name: SetJobClock :exec
 INSERT INTO job_clocks (cluster_id, confirmed_at) VALUES ($1, $2)
 ON CONFLICT (cluster_id) DO UPDATE SET confirmed_at = excluded.confirmed_at;
+
+-- name: SetExitsClock :exec
+UPDATE job_clocks SET exits_at = confirmed_at WHERE cluster_id = $1;
 
 -- name: GetJobParts :many
 SELECT key, record, part FROM job_parts WHERE cluster_id = @cluster_id AND key = ANY(@keys::text[]);

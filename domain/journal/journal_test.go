@@ -162,6 +162,10 @@ func TestAJobOfSeveralPartsEndsAsAWhole(t *testing.T) {
 	assert.Equal(t, domain.Succeeded, retried.End.Outcome)
 	assert.Equal(t, domain.Amount(4), retried.Job.Requests[domain.GPU], "parts that follow one another do not add up")
 
+	cleanUp := ended(10, 20, domain.Succeeded)
+	cleanUp.Job.Requests = domain.Amounts{domain.CPU: domain.Core}
+	assert.Equal(t, domain.Failed, summary(ended(0, 10, domain.Failed), cleanUp).End.Outcome)
+
 	array := summary(ended(0, 10, domain.Failed), ended(0, 20, domain.Succeeded))
 	assert.Equal(t, "It failed. 1 of its 2 parts did not succeed. failed", array.End.Sentence())
 	assert.Equal(t, []any{domain.Amount(8), 20 * time.Minute, "1"}, []any{array.Job.Requests[domain.GPU], array.Ran, array.CardTime.Hours().String()})
@@ -198,4 +202,24 @@ func TestAPodThatNoRoundSawIsChargedOnce(t *testing.T) {
 		p.Leave(s, domain.Exit{Job: running(0, "n1", "n2", "n3"), At: at(60), Outcome: domain.Succeeded})
 	}
 	assert.Equal(t, "4", summary(p).CardTime.Hours().String(), "a third pod can only have taken another's place")
+}
+
+func TestAnEvictionWithoutItsStartFindsItsRun(t *testing.T) {
+	s, p := lab(), journal.Part{}
+	p.See(s, running(0, "n1"), seen(0))
+	p.See(s, waiting(), seen(35))
+	for _, minute := range []int{30, 50, 30, 50} {
+		p.Leave(s, domain.Exit{Job: waiting(), At: at(minute), Eviction: reclaimed})
+	}
+	assert.Equal(t, []any{2, "1"}, []any{summary(p).Evictions, summary(p).CardTime.Hours().String()})
+}
+
+func TestPodsThatComeAndGoForEverTakeBoundedRoom(t *testing.T) {
+	s, p := lab(), journal.Part{}
+	for minute := range 900 {
+		p.See(s, running(0, []string{"n1", "n2"}[minute%2]), seen(minute))
+	}
+	p.Miss(seen(900))
+	assert.Less(t, len(p.Runs[0].Stays), 210)
+	assert.InDelta(t, 30, summary(p).CardTime.Hours().InexactFloat64(), 0.01)
 }

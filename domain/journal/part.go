@@ -119,6 +119,9 @@ func (p *Part) Leave(s *domain.State, exit domain.Exit) {
 	if ends || p.Job.ID == "" {
 		p.describe(s, exit.Job)
 	}
+	if exit.Eviction != nil && !exit.Job.Admitted() {
+		exit.Job.Started = p.admissionBefore(at)
+	}
 	if run := p.run(exit.Job); run != nil {
 		run.finish(s, exit, at)
 	}
@@ -196,6 +199,20 @@ func (p *Part) closeRuns(except, at time.Time) {
 			run.close(at)
 		}
 	}
+}
+
+// admissionBefore guesses which run an eviction ended, where the cluster has forgotten: the last to
+// begin by then, unless that is known to have ended earlier. Failing that, it was one of no length.
+func (p *Part) admissionBefore(eviction time.Time) time.Time {
+	for _, run := range slices.Backward(p.Runs) {
+		if !run.Admitted.After(eviction) {
+			if run.Told && run.Until.Before(eviction) {
+				break
+			}
+			return run.Admitted
+		}
+	}
+	return eviction
 }
 
 func (p *Part) admittedAfter(t time.Time) bool {

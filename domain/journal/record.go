@@ -3,7 +3,9 @@ package journal
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/allot-project/allot/domain"
@@ -132,13 +134,22 @@ func (r Record) end() *End {
 	if by := r.stoppedBy(); by != "" && end.Outcome != domain.Succeeded {
 		return &End{end.At, domain.Stopped, Words{Reason: "That was at the request of " + domain.Quote(by) + "."}}
 	}
-	current := r.current()
-	failed := domain.Keep(current, func(p Part) bool { return p.End.Outcome == domain.Failed || p.End.Outcome == domain.TimedOut })
-	if len(failed) > 0 && len(current) > 1 {
-		end.Outcome, end.Words = failed[0].End.Outcome, failed[0].End.Words
-		end.Reason = fmt.Sprintf("%d of its %d parts did not succeed. %s", len(failed), len(current), end.Reason)
+	failed := domain.Keep(r.Parts, func(p Part) bool { return p.End.Outcome == domain.Failed || p.End.Outcome == domain.TimedOut })
+	if len(failed) == 0 || len(r.Parts) == 1 {
+		return &end
 	}
+	if i := slices.IndexFunc(failed, func(p Part) bool { return !r.retried(p) }); i >= 0 {
+		end.Outcome, end.Words = failed[i].End.Outcome, failed[i].End.Words
+	}
+	end.Reason = strings.TrimSpace(fmt.Sprintf("%d of its %d parts did not succeed. %s", len(failed), len(r.Parts), end.Reason))
 	return &end
+}
+
+// retried reports whether a part of the same size came after this one had ended. One of another size is a later step, such as a clean-up.
+func (r Record) retried(p Part) bool {
+	return slices.ContainsFunc(r.Parts, func(next Part) bool {
+		return next.Job.Submitted.After(p.Job.Submitted) && !next.Job.Submitted.Before(p.End.At) && maps.Equal(next.Job.Requests, p.Job.Requests)
+	})
 }
 
 func (r Record) stoppedBy() string {
@@ -154,7 +165,10 @@ func (r Record) stoppedBy() string {
 
 // VisibleTo lets managers see what was recorded below their tenants, and members the jobs that are theirs.
 func (s Summary) VisibleTo(a domain.Access) bool {
-	return a.Reaches(s.Tenant) || a.HasJob(s.Job) || s.End == nil && a.SeesJob(s.Job)
+	if s.End == nil {
+		return a.User().IsAdmin() || a.SeesJob(s.Job)
+	}
+	return a.Reaches(s.Tenant) || a.HasJob(s.Job)
 }
 
 // Visit is the time that a job spent on one node.

@@ -79,6 +79,44 @@ func (r *Run) place(s *domain.State, job domain.Job, m Moment) {
 		_, isNew := arrived[place{p.Node, p.Pool}]
 		return !isNew
 	}), from)
+	if len(r.Stays) > maxStays+8*len(job.Placed) {
+		r.condense()
+	}
+}
+
+// maxStays bounds a run whose pods come and go by the thousand, beside what its nodes need.
+const maxStays = 200
+
+// condense joins the stays that are over into one for each node. That has their mean size, so the hours stay what they were.
+func (r *Run) condense() {
+	byNode := map[string][]Stay{}
+	r.Stays = slices.DeleteFunc(r.Stays, func(stay Stay) bool {
+		if !stay.Until.IsZero() {
+			byNode[stay.Node+" "+stay.Pool] = append(byNode[stay.Node+" "+stay.Pool], stay)
+		}
+		return !stay.Until.IsZero()
+	})
+	for _, node := range domain.SortedNames(byNode) {
+		r.Stays = append(r.Stays, meanOf(byNode[node]))
+	}
+	slices.SortStableFunc(r.Stays, func(a, b Stay) int { return a.From.Compare(b.From) })
+}
+
+func meanOf(stays []Stay) Stay {
+	mean := Stay{Placed: stays[0].Placed, Cards: map[string]domain.Amount{}, From: stays[0].From, Until: later(stays[0].From, stays[len(stays)-1].Until)}
+	mean.Requests = domain.Amounts{}
+	whole := domain.Amount(max(mean.Until.Sub(mean.From), 1))
+	for _, stay := range stays {
+		part := domain.Amount(max(stay.Until.Sub(stay.From), 0))
+		mean.Pods = max(mean.Pods, stay.Pods)
+		for model, millionths := range stay.Cards {
+			mean.Cards[model] = mean.Cards[model].Plus(millionths.Scale(part, whole))
+		}
+		for resource, amount := range stay.Requests {
+			mean.Requests[resource] = mean.Requests[resource].Plus(amount.Scale(part, whole))
+		}
+	}
+	return mean
 }
 
 func (r *Run) begin(s *domain.State, placed []domain.Placed, from time.Time) {

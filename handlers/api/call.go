@@ -29,6 +29,8 @@ type call struct {
 	// token is zero for a caller with a session or a password.
 	token   account.Token
 	request huma.Context
+	// identifyAgain is nil for a caller with a password.
+	identifyAgain func(context.Context) (app.Caller, error)
 }
 
 type callKey struct{}
@@ -127,13 +129,19 @@ func (c *call) identify(op operation, w http.ResponseWriter, request *http.Reque
 
 	switch {
 	case scheme == "":
-		c.Caller, err = c.App.BySession(c.ctx(), c.Cookies.Token(request))
+		session := c.Cookies.Token(request)
+		c.identifyAgain = func(ctx context.Context) (app.Caller, error) { return c.App.BySession(ctx, session) }
+		c.Caller, err = c.identifyAgain(c.ctx())
 	case op.byPassword && basic:
 		err = c.Logins.Attempt(w, request, name, func() (err error) {
 			c.Caller, err = c.App.ByPassword(c.ctx(), name, password)
 			return err
 		})
 	case !op.byPassword && strings.EqualFold(scheme, "Bearer"):
+		c.identifyAgain = func(ctx context.Context) (app.Caller, error) {
+			caller, _, err := c.App.ByToken(ctx, strings.TrimSpace(secret))
+			return caller, err
+		}
 		c.Caller, c.token, err = c.App.ByToken(c.ctx(), strings.TrimSpace(secret))
 	default:
 		err = account.ErrNoSession

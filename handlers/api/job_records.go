@@ -170,7 +170,7 @@ func readJobLog(c *call, in *LogQuery) (*huma.StreamResponse, error) {
 	ctx, cancel := httpd.WhileServing(c.ctx())
 	defer cancel()
 	_, w := humachi.Unwrap(c.request)
-	err = c.App.ReadJobLog(ctx, c.Scope, job, cluster.LogRequest(*in), func(log io.Reader) { httpd.StreamText(w, log) })
+	err = c.App.ReadJobLog(ctx, c.Scope, job, cluster.LogRequest(*in), app.LogReader{Identify: c.identifyAgain, Send: func(log io.Reader) { httpd.StreamText(w, log) }})
 	return &huma.StreamResponse{Body: func(huma.Context) {}}, err // it has been sent
 }
 

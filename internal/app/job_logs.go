@@ -25,6 +25,9 @@ func (a *App) JobLogs(ctx context.Context, s Scope, job Job) ([]string, error) {
 	if !s.Controls(job) {
 		return nil, errNotOwner
 	}
+	if job.End == nil && job.Placed.IsZero() { // its page keeps asking
+		return nil, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, clusterPatience)
 	defer cancel()
 	control, err := a.jobControl(ctx, s)
@@ -45,8 +48,15 @@ func (s Scope) loggedParts(job Job) (parts []domain.Job) {
 	return parts
 }
 
-// ReadJobLog gives send one of a job's logs: the main one, if the request names none.
-func (a *App) ReadJobLog(ctx context.Context, s Scope, job Job, request cluster.LogRequest, send func(io.Reader)) error {
+// LogReader is whoever reads a log.
+type LogReader struct {
+	// Identify finds the caller again by what they signed in with, since that may end while they follow a log.
+	Identify func(context.Context) (Caller, error)
+	Send     func(io.Reader)
+}
+
+// ReadJobLog sends one of a job's logs: the main one, if the request names none.
+func (a *App) ReadJobLog(ctx context.Context, s Scope, job Job, request cluster.LogRequest, reader LogReader) error {
 	if !s.Controls(job) {
 		return errNotOwner
 	}
@@ -72,13 +82,13 @@ func (a *App) ReadJobLog(ctx context.Context, s Scope, job Job, request cluster.
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go a.cutOffLog(ctx, s, job, cancel)
+	go a.cutOffLog(ctx, s, job, reader, cancel)
 	log, err := control.ReadLog(ctx, s.State, s.loggedParts(job), request)
 	if err != nil {
 		return s.worded(err)
 	}
 	defer log.Close()
-	send(log)
+	reader.Send(log)
 	return nil
 }
 
@@ -90,7 +100,7 @@ func noLog(job Job) string {
 }
 
 // cutOffLog calls cut once the user no longer controls the job.
-func (a *App) cutOffLog(ctx context.Context, s Scope, job Job, cut func()) {
+func (a *App) cutOffLog(ctx context.Context, s Scope, job Job, reader LogReader, cut func()) {
 	defer cut()
 	for s.Controls(job) {
 		select {
@@ -98,9 +108,9 @@ func (a *App) cutOffLog(ctx context.Context, s Scope, job Job, cut func()) {
 			return
 		case <-time.After(logRecheck):
 		}
-		user, err := a.store.User(ctx, s.Access.User().Name)
+		caller, err := reader.Identify(ctx)
 		if err == nil {
-			s, err = a.scopeOf(ctx, user, s.Cluster.Name)
+			s, err = a.scopeOf(ctx, caller.User, s.Cluster.Name)
 		}
 		if err != nil {
 			return

@@ -44,9 +44,7 @@ type cause struct {
 // storeJobs stores the cluster's jobs with their exits, and returns the state that has them.
 func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []domain.Job) (*domain.State, error) {
 	// The exits go first, so that no job is taken for gone while its end is known. Without them, the plan must still be applied.
-	if err := s.recordExits(ctx, state); err != nil && !errors.Is(err, cluster.ErrNotSynced) && ctx.Err() == nil {
-		s.Log.Warn("the jobs' exits could not be recorded, and will be retried", "error", err)
-	}
+	unrecorded := s.recordExits(ctx, state)
 	domain.KeepFirstPlacements(jobs, state.Jobs)
 	if !slices.EqualFunc(jobs, state.Jobs, domain.Job.Equal) {
 		if err := s.Store.SaveJobs(ctx, s.cluster, jobs); err != nil {
@@ -55,10 +53,9 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 		state = state.WithJobs(jobs)
 	}
 	if time.Since(s.records.confirmed) >= domain.SyncHeartbeat {
-		if err := s.Store.ConfirmJobs(ctx, state); err != nil {
+		if err := s.confirmJobs(ctx, state, unrecorded); err != nil {
 			return nil, err
 		}
-		s.records.confirmed = time.Now()
 	}
 	waits := s.records.newWaits(state, time.Now().UTC())
 	if s.records.behind {
@@ -73,13 +70,28 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 	return state, nil
 }
 
+// confirmJobs moves the exits' clock too, unless there is a cause for some to be unrecorded.
+func (s *syncer) confirmJobs(ctx context.Context, state *domain.State, unrecorded error) error {
+	if err := s.Store.ConfirmJobs(ctx, state); err != nil {
+		return err
+	}
+	s.records.confirmed = time.Now()
+	if unrecorded == nil {
+		return s.Store.ConfirmExits(ctx, s.cluster)
+	}
+	if !errors.Is(unrecorded, cluster.ErrNotSynced) {
+		s.Log.Warn("the jobs' exits could not be recorded, and will be retried", "error", unrecorded)
+	}
+	return nil
+}
+
 func (s *syncer) recordExits(ctx context.Context, state *domain.State) error {
 	historian, tells := s.scheduler.(cluster.Historian)
 	if !tells {
 		return nil
 	}
 	if s.records.since.IsZero() {
-		confirmed, err := s.Store.JobsConfirmed(ctx, s.cluster)
+		confirmed, err := s.Store.ExitsConfirmed(ctx, s.cluster)
 		if err != nil {
 			return err
 		}

@@ -48,6 +48,10 @@ func TestRecordsOutlastDowntime(t *testing.T) {
 	r.cluster.change(func(f *facts) { f.jobs = []domain.Job{remembered, forgotten} })
 	r.untilRecorded("its cause is noted", forgotten, func(p journal.Part) bool { return len(p.Waits) == 1 })
 	assert.WithinDuration(t, time.Now().AddDate(0, 0, -31), r.cluster.now().since, time.Hour)
+	r.until("its exits are confirmed", func(s *domain.State) bool {
+		confirmed, err := r.store.ExitsConfirmed(t.Context(), s.Cluster)
+		return err == nil && !confirmed.IsZero()
+	})
 	stop()
 
 	r.cluster.change(func(f *facts) {

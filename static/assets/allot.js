@@ -203,10 +203,11 @@ for (const drawn of ["DOMContentLoaded", "htmx:afterSwap"]) document.addEventLis
 
 // A job's log is followed while its page is in view. It is only ever added as text, and only its end is kept.
 async function followLog(pane, signal) {
-  const say = (text) => (document.getElementById("log-status").textContent = text);
   const answer = await fetch(pane.dataset.log, { signal, headers: { "HX-Request": "true" } });
-  if (!answer.ok) return say(answer.status === 401 ? "Your session has ended. Reload the page." : await answer.text());
-  say("");
+  const refusal = answer.status === 401 ? "Your session has ended. Reload the page." : "Allot could not read the log.";
+  const worded = answer.headers.get("Content-Type")?.startsWith("text/plain");
+  document.getElementById("log-status").textContent = answer.ok ? "" : worded ? await answer.text() : refusal;
+  if (!answer.ok) return answer.status;
   const reader = answer.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let text = "", part; !(part = await reader.read()).done; ) {
     text = (text + part.value).slice(-200000);
@@ -217,6 +218,7 @@ async function followLog(pane, signal) {
     else pane.textContent = text;
     if (atEnd) pane.scrollTop = pane.scrollHeight;
   }
+  return answer.status;
 }
 
 document.addEventListener("DOMContentLoaded", async () => {
@@ -224,11 +226,14 @@ document.addEventListener("DOMContentLoaded", async () => {
   if (!pane) return;
   let following;
   document.addEventListener("visibilitychange", () => following?.abort()); // a browser has few connections to one server
-  for (let last = false; !last; await new Promise((resolve) => setTimeout(resolve, 3000))) {
+  // It asks less often as a job that has started goes on without a log.
+  for (let last = false, pause = 3000; !last; await new Promise((resolve) => setTimeout(resolve, pause))) {
     if (document.hidden) continue;
     following = new AbortController();
     const ended = !!document.querySelector("[data-outcome]");
-    last = await followLog(pane, following.signal).then(() => ended, () => false);
+    const status = await followLog(pane, following.signal).catch(() => 0);
+    last = (status > 0 && ended) || status === 401 || status === 403;
+    pause = status > 200 && document.querySelector("[data-entry=started]") ? Math.min(2 * pause, 30000) : 3000;
   }
 });
 

@@ -41,14 +41,19 @@ func (q *Queries) DeleteEndedJobs(ctx context.Context, arg DeleteEndedJobsParams
 }
 
 const getJobClock = `-- name: GetJobClock :one
-SELECT confirmed_at FROM job_clocks WHERE cluster_id = $1
+SELECT confirmed_at, exits_at FROM job_clocks WHERE cluster_id = $1
 `
 
-func (q *Queries) GetJobClock(ctx context.Context, clusterID int64) (time.Time, error) {
+type GetJobClockRow struct {
+	ConfirmedAt time.Time
+	ExitsAt     *time.Time
+}
+
+func (q *Queries) GetJobClock(ctx context.Context, clusterID int64) (GetJobClockRow, error) {
 	row := q.db.QueryRow(ctx, getJobClock, clusterID)
-	var confirmed_at time.Time
-	err := row.Scan(&confirmed_at)
-	return confirmed_at, err
+	var i GetJobClockRow
+	err := row.Scan(&i.ConfirmedAt, &i.ExitsAt)
+	return i, err
 }
 
 const getJobParts = `-- name: GetJobParts :many
@@ -348,6 +353,15 @@ func (q *Queries) SearchEndedJobs(ctx context.Context, arg SearchEndedJobsParams
 		return nil, err
 	}
 	return items, nil
+}
+
+const setExitsClock = `-- name: SetExitsClock :exec
+UPDATE job_clocks SET exits_at = confirmed_at WHERE cluster_id = $1
+`
+
+func (q *Queries) SetExitsClock(ctx context.Context, clusterID int64) error {
+	_, err := q.db.Exec(ctx, setExitsClock, clusterID)
+	return err
 }
 
 const setJobClock = `-- name: SetJobClock :exec
