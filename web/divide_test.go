@@ -144,7 +144,9 @@ func TestAQueueJoinsAPoolInItsDivision(t *testing.T) {
 	c := newTeams(t)
 	c.admin.post("/clusters/lab/pools", "name=fast", "nodes=gpu-2").wantSaved()
 	const path = "/clusters/lab/pools/fast/divide"
-	press := func(page *response, changes ...string) *response { return c.admin.post(path, with(page.fields(), changes...)...) }
+	press := func(page *response, changes ...string) *response {
+		return c.admin.post(path, with(page.fields(), changes...)...)
+	}
 	page := press(c.admin.page(path), "joining=queue/ours", "action=join")
 	page = press(page, "joining=queue/theirs", "action=join")
 	assert.Equal(t, 4, page.Find("[data-holder]").Length(), "their tenants come along")
