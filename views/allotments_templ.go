@@ -1095,7 +1095,7 @@ func policyCell(r domain.Resource, limit domain.Limit, used domain.Amount, showU
 				return templ_7745c5c3_Err
 			}
 			if amount, _ := limit.Get(); amount > 0 {
-				templ_7745c5c3_Err = bar(used, 0, amount).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = bar(used, amount).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -212,7 +212,7 @@ func barMarks(g gauge) templ.Component {
 }
 
 // bar shows use against a limit. Where a guarantee can be borrowed beyond, build the gauge instead.
-func bar(used, guaranteed, limit domain.Amount) templ.Component {
+func bar(used, limit domain.Amount) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -229,7 +229,7 @@ func bar(used, guaranteed, limit domain.Amount) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = gaugeBar(gauge{used: used, minimum: guaranteed}.upTo(limit)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = gaugeBar(gauge{used: used}.upTo(limit)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -298,7 +298,7 @@ func gaugeMeter(r domain.Resource, g gauge) templ.Component {
 }
 
 // meter is bar under its figures.
-func meter(r domain.Resource, used, guaranteed, limit domain.Amount) templ.Component {
+func meter(r domain.Resource, used, limit domain.Amount) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -315,7 +315,7 @@ func meter(r domain.Resource, used, guaranteed, limit domain.Amount) templ.Compo
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = gaugeMeter(r, gauge{used: used, minimum: guaranteed}.upTo(limit)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = gaugeMeter(r, gauge{used: used}.upTo(limit)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

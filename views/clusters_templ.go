@@ -288,7 +288,7 @@ func fleetTiles(fleet app.Fleet) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = bar(live.Used[domain.GPU], 0, live.Installed[domain.GPU]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = bar(live.Used[domain.GPU], live.Installed[domain.GPU]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -615,7 +615,7 @@ func inUse(c domain.Cluster, r domain.Resource, totals domain.Totals) templ.Comp
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if c.Live() {
-			templ_7745c5c3_Err = meter(r, totals.Used[r], 0, totals.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = meter(r, totals.Used[r], totals.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

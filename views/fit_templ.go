@@ -697,7 +697,7 @@ func fitNodes(a FitAnswer) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = bar(domain.Amount(fit.Load), 0, domain.Amount(domain.Whole)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = bar(domain.Amount(fit.Load), domain.Amount(domain.Whole)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -552,7 +552,7 @@ func nodeAmount(s Shell, node domain.Node, r domain.Resource) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if s.showsUse() {
-			templ_7745c5c3_Err = meter(r, node.Used[r], 0, node.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = meter(r, node.Used[r], node.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -684,7 +684,7 @@ func resourceTile(c domain.Cluster, r domain.Resource, totals domain.Totals, ful
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = bar(either(c.Live(), totals.Used[r], totals.Schedulable[r]), 0, totals.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = bar(either(c.Live(), totals.Used[r], totals.Schedulable[r]), totals.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1053,7 +1053,7 @@ func modelTable(all, live app.Hardware, nodeList string) templ.Component {
 					}
 					known, _ := live.Model(model.CardType)
 					if r, ok := mainGPU(known.Installed); ok {
-						templ_7745c5c3_Err = meter(r, known.Used[r], 0, known.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = meter(r, known.Used[r], known.Installed[r]).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

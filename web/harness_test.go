@@ -40,7 +40,7 @@ type console struct {
 	store       *db.Store
 	router      chi.Router
 	admin       *client
-	desk        jobDesk
+	desk        *jobDesk
 }
 
 // newConsole starts an empty console, and makes the test parallel.
@@ -52,7 +52,7 @@ func newConsole(t *testing.T) *console {
 
 func consoleOn(t *testing.T, databaseURL string, key secret.Key) *console {
 	t.Helper()
-	c := &console{t: t, databaseURL: databaseURL}
+	c := &console{t: t, databaseURL: databaseURL, desk: new(jobDesk)}
 	var err error
 	c.store, err = db.Open(t.Context(), db.Config{URL: c.databaseURL, Key: key, PasswordCost: bcrypt.MinCost, Schedulers: schedulers.All()})
 	require.NoError(t, err)
