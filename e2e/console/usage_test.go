@@ -40,13 +40,14 @@ func TestAnIdleGuaranteeIsGivenToAStarvedQueue(t *testing.T) {
 	}
 	b.Open(report)
 	assert.Empty(t, b.Texts("[data-finding='idle vision']"))
-	b.WaitForText("its minimum covers that today")
+	assert.Contains(t, b.Texts("[data-finding='starved speech'] .button")[0], "Modify the allocation", "nothing is left to propose")
 }
 
 func TestASubUserReachesTheirOwnUsage(t *testing.T) {
 	c := start(t, "--demo")
 	c.post(t, "/users/student/password", url.Values{"password": {allottest.AdminPassword}})
 	b := c.browseAs(t, "student", browsertest.WithJavaScript)
+	b.Click("My queues")
 	b.Click("Usage and waiting times of notebooks")
 	b.WaitForText("Shared GPU of queue notebooks")
 	b.Choose("Resource", "GPU")
