@@ -31,7 +31,12 @@ type console struct {
 // start keeps a demo still, so that its pages are the same in every run.
 func start(t *testing.T, flags ...string) console {
 	t.Helper()
-	server := allottest.New(t, append(flags, "--demo-still")...)
+	return startAsGiven(t, append(flags, "--demo-still")...)
+}
+
+func startAsGiven(t *testing.T, flags ...string) console {
+	t.Helper()
+	server := allottest.New(t, flags...)
 	script, err := server.Admin(t.Context())
 	require.NoError(t, err)
 	return console{server, script}

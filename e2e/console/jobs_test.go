@@ -14,7 +14,7 @@ import (
 // The demo's queue data-prep is held, so its jobs stay until the test opens it.
 func TestASubUserFollowsAndControlsTheirJobs(t *testing.T) {
 	bothWays(t, func(t *testing.T, scripting browsertest.Scripting) {
-		c := start(t, "--demo")
+		c := startAsGiven(t, "--demo")
 		c.post(t, "/clusters/demo/queues/data-prep", url.Values{"users": {"student"}})
 		b := c.browseAsDemoUser(t, "student", scripting)
 		require.Equal(t, "/my/jobs", b.Address())
