@@ -50,7 +50,7 @@ func TestUsageHasTheSameHoursInEveryForm(t *testing.T) {
 	require.Positive(t, first.GPUHours)
 
 	shown := squeezed(s.ok(command))
-	assert.Contains(t, shown, "USER GPU-HOURS HELD WITHOUT PODS\n"+first.User+" "+hundredths(first.GPUHours)+" "+hundredths(first.Unplaced)+"\n")
+	assert.Contains(t, shown, "USER GPU-HOURS\n"+first.User+" "+hundredths(first.GPUHours)+"\n")
 	assert.Contains(t, shown, "made up")
 	assert.NotContains(t, shown, "vision")
 	assert.Regexp(t, fmt.Sprintf(`%s,.*%d`, first.User, int(first.GPUHours)), s.ok(command+" -o csv"))

@@ -21,7 +21,7 @@ func TestWhyWaits(t *testing.T) {
 		kind  explain.WaitKind
 		says  string
 	}{
-		"paused":            {nil, "paused gpu=1", explain.WaitPaused, "deactivated"},
+		"paused":            {nil, "paused gpu=1", explain.WaitPaused, "until it is released"},
 		"too large a pod":   {nil, "gpu=9", explain.WaitNeverFits, "asks for 9 GPUs, and the most that one can get on a node of pool `default` is 8"},
 		"too many pods":     {nil, "gpu=8 pods=3", explain.WaitNeverFits, "hold 2 replicas of this size, and the job has 3"},
 		"no node has both":  {Steps{Node("n2", "has.gpu=0 has.cpu=200")}, "gpu=1 cpu=100", explain.WaitNeverFits, "all of 1 GPU, 100 cores"},

@@ -105,8 +105,8 @@ func TestAJobHasItsRecordAndTimeline(t *testing.T) {
 	job.Kind, job.UID = "Job", "1"
 	s.goLive(job)
 	ann, path := s.as("ann"), lab+"/jobs/"+job.Key()
-	ann.get(lab+"/jobs").has("items.0.key", job.Key())
-	ann.get(path).ok().has("current.state", "running", "timeline.0.kind", "submitted", "nodes.0.pool", "default")
+	ann.get(lab+"/jobs").has("items.0.key", `"`+job.Key()+`"`)
+	ann.get(path).ok().has("current.state", `"running"`, "timeline.0.kind", `"submitted"`, "nodes.0.pool", `"default"`)
 	s.as("bob").get(path).want(http.StatusNotFound)
 
 	require.NoError(t, s.store.SetEnforcing(t.Context(), "lab", true, ""))
