@@ -96,10 +96,13 @@ func TestJobControl(t *testing.T) {
 func (d *desk) look(t require.TestingT) []domain.Job {
 	jobs, err := d.scheduler.Jobs(d.planned)
 	require.NoError(t, err)
-	require.NoError(t, d.scheduler.Exits(context.Background(), d.planned, d.since, func(exits []domain.Exit) error {
+	err = d.scheduler.Exits(context.Background(), d.planned, d.since, func(exits []domain.Exit) error {
 		d.exits = append(d.exits, exits...)
 		return nil
-	}))
+	})
+	if !errors.Is(err, cluster.ErrNotSynced) {
+		require.NoError(t, err)
+	}
 	return jobs
 }
 

@@ -243,9 +243,6 @@ func (c *console) testDowntime(t *testing.T) {
 	c.await(t, path, runs)
 	c.await(t, c.listed(t, "ending"), runs)
 
-	eventually(t, func(collect *assert.CollectT) { // Slurm tells accounting of a start some seconds late
-		assert.Equal(collect, "RUNNING", c.must("sacct", "--allocations", "--noheader", "--parsable2", "--format=State", "--jobs="+id))
-	})
 	c.server.Stop()
 	c.must("sbatch", "--partition=top", "--nodelist=gpu-1", "--gres=gpu:8", "--mem=1", "--output=/dev/null", "--wrap=true")
 	c.restart(t, id)
@@ -257,6 +254,7 @@ func (c *console) testDowntime(t *testing.T) {
 
 	assert.Equal(t, "It ended with exit code 7.", c.ended(t, "unseen", domain.Failed).Reason)
 	assert.Equal(t, "It was ended by signal 10.", c.ended(t, "ending", domain.Failed).Reason)
+	t.Log(c.must("sacct", "--allocations", "--duplicates", "--parsable2", "--format=JobName,Account,User,UID,State,NodeList,Submit,Start,End", "--jobs="+id))
 	c.await(t, path, func(job record) bool {
 		return runs(job) && job.Evictions == 1 && strings.Contains(story(job), "Slurm preempted it")
 	})

@@ -13,6 +13,10 @@ type Historian interface {
 	// Exits gives keep the exits of jobs in the plan's queues that it has not yet accepted, in any order, and does not
 	// call it if there are none. A new connection starts with all that the cluster remembers from since on. It is
 	// called right after Jobs. An exit may come again, or later than Jobs shows its effect, and with more detail.
+	//
+	// A nil result lets the caller move since on: it says that all which the cluster remembers from since on has been
+	// told, but for the last few minutes. Until then Exits hands over what it has and returns ErrNotSynced, and while
+	// it cannot read, it returns the cause.
 	Exits(ctx context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error
 }
 
@@ -37,7 +41,7 @@ type Controller func(name string, origin domain.Origin) (JobControl, error)
 // touch nothing but the jobs that it is given: not even a later one of the same name. What the
 // cluster refuses, or no longer has, comes back as a domain.Refusal that anyone who sees the job may read.
 type JobControl interface {
-	// Act does something to all of a piece of work. Doing it twice is doing it once.
+	// Act does something to all of a piece of work. Doing it twice is doing it once. It refuses a stop that finds nothing to stop.
 	Act(ctx context.Context, state *domain.State, work domain.Work, action domain.JobAction) error
 	// Logs names the logs that the cluster has of some parts of one piece of work, the main one first. The parts may have ended.
 	Logs(ctx context.Context, state *domain.State, parts []domain.Job) ([]string, error)

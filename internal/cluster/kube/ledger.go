@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster"
 )
 
 const (
@@ -80,6 +81,9 @@ func (l *Ledger[T]) Tell(since time.Time, exitsOf func(at time.Time, item T) []d
 			}
 		}
 		due = due[len(some):]
+	}
+	if l.IsDue() {
+		return cluster.ErrNotSynced
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster"
 )
 
 func TestALedgerKeepsWhatWasNotAccepted(t *testing.T) {
@@ -29,7 +30,7 @@ func TestALedgerKeepsWhatWasNotAccepted(t *testing.T) {
 		}
 		l.Note(since.Add(-time.Minute), "too old")
 		l.Note(since, "new")
-		assert.Empty(t, tell(nil), "its pods may not have been heard of yet")
+		assert.Empty(t, tell(cluster.ErrNotSynced), "its pods may not have been heard of yet")
 		time.Sleep(settleTime)
 		assert.Equal(t, []string{"new"}, tell(errors.New("the database is away")))
 		assert.Equal(t, []string{"new"}, tell(nil))

@@ -28,6 +28,7 @@ type mirror struct {
 	claims, templates *feed[*claim]
 	failedCreates     []*feed[*failedCreate]
 	namespaces        *namespaceFeed
+	notices           *feed[*notice] // may be nil
 	// feeds has all of the above.
 	feeds []anyFeed
 	log   *slog.Logger
@@ -114,6 +115,10 @@ func (s *Source) newMirror() *mirror {
 			groupOf: (*failedCreate).GetNamespace,
 		})
 		m.failedCreates, m.feeds = append(m.failedCreates, events), append(m.feeds, events)
+	}
+	if s.notices != nil {
+		m.notices = s.notices.feed(m, core)
+		m.feeds = append(m.feeds, m.notices)
 	}
 	return m
 }

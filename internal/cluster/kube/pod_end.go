@@ -59,8 +59,11 @@ func readDisruption(p *corev1.Pod, reason string) (domain.EvictionCause, string)
 	switch reason {
 	case corev1.PodReasonPreemptionByScheduler:
 		// Volcano gives that reason for any eviction, and names its action in another condition.
-		if ready := condition(p, corev1.PodReady); ready.Reason == "Evict" && strings.HasSuffix(ready.Message, "reclaim") {
+		switch ready := condition(p, corev1.PodReady); {
+		case ready.Reason == "Evict" && strings.HasSuffix(ready.Message, "reclaim"):
 			return domain.EvictedForFairShare, fmt.Sprintf("Pod %s was evicted, since its queue had borrowed.", pod)
+		case ready.Reason == "Evict" && strings.HasSuffix(ready.Message, "shuffle"):
+			return domain.EvictedOtherwise, fmt.Sprintf("Pod %s was evicted to even out the load on the nodes.", pod)
 		}
 		return domain.EvictedForPriority, fmt.Sprintf("Pod %s was evicted to make room for another.", pod)
 	case corev1.PodReasonTerminationByKubelet:

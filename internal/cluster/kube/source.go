@@ -54,6 +54,8 @@ type Source struct {
 	podsChanged signal
 	unaccounted unaccounted
 	departed    departed
+	// notices may be nil.
+	notices *Notices
 	// sightings belongs to the goroutine of Watch.
 	sightings map[string]*sighting
 }

@@ -140,6 +140,11 @@ type workloadObject struct {
 			Name  string `json:"name"`
 			Count int64  `json:"count"`
 		} `json:"reclaimablePods"`
+		SchedulingStats struct {
+			Evictions []struct {
+				Count int `json:"count"`
+			} `json:"evictions"`
+		} `json:"schedulingStats"`
 	} `json:"status"`
 }
 

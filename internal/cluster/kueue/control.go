@@ -157,9 +157,6 @@ func stop(ctx context.Context, n *control.Namespace, work domain.Work, workloads
 			}
 		}
 	}
-	if len(objects) == 0 && work.Kind != podKind && work.Object == "" { // its pods were replaced, and it may well go on
-		return domain.Refuse(domain.ErrStale, "The job no longer has those pods. If it is still listed, try again.")
-	}
 	return n.Stop(ctx, objects, func(pod *corev1.Pod) bool {
 		isAnothers := slices.ContainsFunc(stamps, func(stamp string) bool { return stamp != pod.Annotations[stampAnnotation] })
 		return !isAnothers && (pod.Labels[managedLabel] == "" || slices.Contains(queues, pod.Labels[QueueLabel]))

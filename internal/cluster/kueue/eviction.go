@@ -1,8 +1,10 @@
 package kueue
 
 import (
+	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,9 +19,11 @@ type eviction struct {
 	message string
 	// lasts is set until the job is admitted again.
 	lasts bool
-	// released is when it gave up its quota, if it has and still waits. ran is how long it had been admitted, in all.
+	// released is when it gave up its quota, if it has and Kueue still knows.
 	released time.Time
-	ran      time.Duration
+	// runs counts those that evictions have ended, and ran is how long they lasted, in all.
+	runs int
+	ran  time.Duration
 	// allots is the evictedRunAnnotation.
 	allots string
 }
@@ -36,7 +40,31 @@ func readEviction(workload metav1.Object, object *workloadObject) *eviction {
 	if admitted := meta.FindStatusCondition(object.Status.Conditions, "Admitted"); admitted != nil && admitted.Status == metav1.ConditionFalse {
 		e.released = admitted.LastTransitionTime.UTC()
 	}
+	for _, some := range object.Status.SchedulingStats.Evictions {
+		e.runs += some.Count
+	}
+	switch requeued := meta.FindStatusCondition(object.Status.Conditions, "Requeued"); {
+	case !e.released.IsZero():
+	case e.lasts: // it is counted, and has yet to end its run
+		e.runs--
+	case e.runs == 1 && requeued != nil && requeued.Reason == "Preempted": // which keeps the time of the first
+		e.released = requeued.LastTransitionTime.UTC()
+	}
 	return e
+}
+
+// endOf is when a run ended that nobody saw end, but that was last seen at some time. Kueue tells only a total over all
+// runs, so that is all that is known unless just one has ended since the earlier eviction, which is nil if none is known.
+func (e *eviction) endOf(started, seen time.Time, earlier *eviction) time.Time {
+	end := seen
+	switch earlier = cmp.Or(earlier, &eviction{}); {
+	case e.runs != earlier.runs+1:
+	case !e.released.IsZero():
+		end = e.released
+	case e.ran > earlier.ran:
+		end = started.Add(e.ran - earlier.ran)
+	}
+	return slices.MaxFunc([]time.Time{started, end}, time.Time.Compare)
 }
 
 // preemptionMessage has the UID of the Workload that needed the room, the cause, and the path of its ClusterQueue.
@@ -50,7 +78,7 @@ type verdict struct {
 	displacer, clusterQueue string
 }
 
-// verdict is for the run that started at a time. Any share that was taken back counts as a fair one here.
+// verdict is for the run that started at a time, which is zero if unknown. Any share that was taken back counts as a fair one here.
 func (e *eviction) verdict(started time.Time) verdict {
 	if match := preemptionMessage.FindStringSubmatch(e.message); match != nil {
 		v := verdict{cause: domain.EvictedForFairShare, displacer: match[1], clusterQueue: path.Base(match[3])}
@@ -60,7 +88,7 @@ func (e *eviction) verdict(started time.Time) verdict {
 		return v
 	}
 	run, displacer, _ := strings.Cut(e.allots, " ")
-	isDeactivated, isAllots := strings.HasPrefix(e.message, "The workload is deactivated"), run == started.Format(time.RFC3339)
+	isDeactivated, isAllots := strings.HasPrefix(e.message, "The workload is deactivated"), run == started.Format(time.RFC3339) || started.IsZero() && run != ""
 	switch {
 	case isDeactivated && isAllots && displacer != "":
 		return verdict{cause: domain.EvictedForFairShare, displacer: displacer}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,6 +40,8 @@ type history struct {
 	deleted *lru.Cache
 	// startedBefore has, by UID, the runs that were stored when this connection began.
 	startedBefore map[string]time.Time
+	// watched is when the watch was last known to be current, in Unix seconds.
+	watched atomic.Int64
 }
 
 // passage is a Workload's way out of a run, or out of the cluster.
@@ -84,7 +87,7 @@ func (h *history) step(step informer.Step[*workload]) {
 	case before != nil && !before.started.IsZero() && !before.started.Equal(after.started) && (!after.isFinished() || !after.started.IsZero()):
 		at, evicted := now, cmp.Or(after.eviction, &eviction{})
 		if step.Listed {
-			at = evicted.endOf(before.started, after.started, now)
+			at = evicted.endOf(before.started, time.Unix(h.watched.Load(), 0).UTC(), before.eviction)
 		}
 		h.ledger.Note(at, passage{workload: before, evicted: evicted})
 	}
@@ -97,17 +100,12 @@ func (h *history) step(step informer.Step[*workload]) {
 	}
 }
 
-// endOf is when a run ended that nobody saw end. The start of the next may be zero.
-func (e *eviction) endOf(started, next, now time.Time) time.Time {
-	if !e.released.IsZero() {
-		return e.released
-	}
-	return slices.MinFunc([]time.Time{started.Add(e.ran), cmp.Or(next, now)}, time.Time.Compare)
-}
-
 // Exits tells of the evictions and ends that the watch of Workloads has seen, with what their pods said.
 func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
-	if !s.history.ledger.IsDue() {
+	if err := s.workloads.HistoryErr(); err != nil {
+		return err
+	}
+	if s.history.watched.Store(time.Now().Unix()); !s.history.ledger.IsDue() {
 		return nil
 	}
 	reader, _, pods, err := s.startReading(state)
@@ -116,7 +114,7 @@ func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Tim
 	} else if err != nil {
 		return err
 	}
-	r := exitReader{jobReader: reader, history: s.history, state: state, pods: pods}
+	r := exitReader{jobReader: reader, history: s.history, state: state, pods: pods, since: since}
 	r.byUID = sync.OnceValue(func() map[string]*workload {
 		all := map[string]*workload{}
 		for _, w := range s.workloads.All() {
@@ -134,17 +132,22 @@ type exitReader struct {
 	state *domain.State
 	pods  *kube.Pods
 	byUID func() map[string]*workload
+	// since is no later than when the stored jobs were last seen.
+	since time.Time
 }
 
 func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 	w := new(*p.workload)
 	w.podTemplate = w.whole
 	if p.unseen {
-		started, ran := r.startedBefore[w.uid]
-		if !ran || started.Equal(w.started) {
+		var isNews bool
+		if w.started, at, isNews = r.unseenRun(w, r.since); !isNews {
 			return nil
 		}
-		w.started, at = started, p.evicted.endOf(started, w.started, at)
+		if w.ready = (time.Time{}); w.started.IsZero() && w.paused { // Allot's mark is then of an earlier run
+			p.evicted = new(*p.evicted)
+			p.evicted.allots = ""
+		}
 	}
 	job, isOurs := r.read(w, r.pods)
 	if !isOurs {
@@ -158,7 +161,9 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 		total, largest := w.wantedByClaims(r.pods, job.Namespace)
 		r.pods.Of().AddClaims(&job, total, largest)
 	}
-	run.Place(&job)
+	if run.Place(&job); len(job.Placed) == 0 {
+		w.placeByCharge(&job, r.flavors)
+	}
 	exit := domain.Exit{Job: job, At: at}
 	if p.ends && job.Admitted() && w.eviction != nil && w.eviction.lasts { // it never came to give its quota back
 		p.evicted = w.eviction
@@ -170,6 +175,33 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 		explainEnd(&exit, p, run)
 	}
 	return []domain.Exit{exit}
+}
+
+// unseenRun returns the run that a Workload's eviction ended before this connection. Its start is zero unless it was stored.
+func (h *history) unseenRun(w *workload, since time.Time) (started, ended time.Time, isNews bool) {
+	if started, ran := h.startedBefore[w.uid]; ran {
+		return started, w.eviction.endOf(started, since, nil), !started.Equal(w.started)
+	}
+	return time.Time{}, w.eviction.released, w.eviction.released.After(since)
+}
+
+// placeByCharge stands in for pods that have gone, if they are known to have run.
+func (w *workload) placeByCharge(job *domain.Job, flavors map[string]*flavor) {
+	wasReady := !w.ready.Before(job.Started)
+	if !job.Admitted() || !wasReady && (w.finish == nil || w.finish.Reason != "Succeeded") {
+		return
+	}
+	if wasReady {
+		job.PlacedAt = w.ready
+	}
+	pods := map[string]domain.Amount{}
+	for _, set := range w.podSets {
+		pool, _ := set.grantedFrom(flavors)
+		pods[pool] = pods[pool].Plus(set.count)
+	}
+	for _, pool := range domain.SortedNames(job.Charged) {
+		job.Placed = append(job.Placed, domain.Placed{Pool: pool, Pods: pods[pool], Requests: job.Charged[pool]})
+	}
 }
 
 func (r exitReader) explainEviction(exit *domain.Exit, e *eviction) {

@@ -1,12 +1,14 @@
 package kueue
 
 import (
+	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -75,4 +77,52 @@ func TestAllotsOwnEvictionsLeaveAHoldAlone(t *testing.T) {
 	assert.True(t, now().paused)
 	require.NoError(t, r.setAside(ctx, k, "for a share", nil, nil))
 	assert.True(t, now().paused)
+}
+
+func TestAnUnseenEvictionChargesOnlyWhatIsKnown(t *testing.T) {
+	at := func(hour int) time.Time { return time.Date(2026, 1, 2, hour, 0, 0, 0, time.UTC) }
+	const (
+		waits = `{type: Evicted, status: "True"}, {type: Admitted, status: "False", lastTransitionTime: "2026-01-02T09:00:00Z"}`
+		again = `{type: Evicted, status: "False"}, {type: QuotaReserved, status: "True", lastTransitionTime: "2026-01-02T20:00:00Z"}`
+		noted = again + `, {type: Requeued, status: "True", reason: Preempted, lastTransitionTime: "2026-01-02T09:00:00Z"}`
+	)
+	for _, c := range []struct {
+		name, conditions string
+		count            int
+		stored, ended    time.Time
+	}{
+		{"one run, and it waits", waits, 1, at(2), at(9)},
+		{"one run of six hours", again, 1, at(2), at(8)},
+		{"several runs, and it waits", waits, 2, at(2), at(4)},
+		{"several runs", again, 2, at(2), at(4)},
+		{"it waited before, and does again", waits, 1, time.Time{}, at(9)},
+		{"it waited before, and runs again", noted, 1, time.Time{}, at(9)},
+	} {
+		w, _ := readWorkload(parseObject(t, fmt.Sprintf(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {uid: w}, status: {conditions: [%s],
+  accumulatedPastExecutionTimeSeconds: 21600, schedulingStats: {evictions: [{count: %d}]}}}`, c.conditions, c.count)))
+		h := newHistory()
+		h.recall([]domain.Job{{UID: "w", Started: c.stored}})
+		started, ended, isNews := h.unseenRun(w, at(4))
+		assert.Equal(t, []any{c.stored, c.ended, true}, []any{started, ended, isNews}, c.name)
+		_, _, isNews = h.unseenRun(w, at(10))
+		assert.Equal(t, !c.stored.IsZero(), isNews, c.name)
+	}
+	third, second := &eviction{runs: 3, ran: 7 * time.Hour}, &eviction{runs: 2, ran: 4 * time.Hour}
+	assert.Equal(t, at(5), third.endOf(at(2), at(4), second), "the watch has seen the earlier total")
+}
+
+func TestAJobWhosePodsHaveGoneIsPlacedIfItRan(t *testing.T) {
+	started, charge := time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC), domain.Amounts{domain.GPU: 8}
+	template := &podTemplate{[]podSet{{count: 2}}}
+	pool, _ := template.podSets[0].grantedFrom(nil)
+	placed := func(reason string, ready time.Time) []domain.Placed {
+		job := domain.Job{Started: started, Charged: map[string]domain.Amounts{pool: charge}}
+		(&workload{podTemplate: template, ready: ready, finish: &metav1.Condition{Reason: reason}}).placeByCharge(&job, nil)
+		return job.Placed
+	}
+	want := []domain.Placed{{Pool: pool, Pods: 2, Requests: charge}}
+	assert.Equal(t, want, placed("Succeeded", time.Time{}))
+	assert.Equal(t, want, placed("Failed", started.Add(time.Minute)))
+	assert.Empty(t, placed("Failed", time.Time{}))
+	assert.Empty(t, placed("Failed", started.Add(-time.Minute)), "that was an earlier run")
 }

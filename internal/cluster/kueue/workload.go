@@ -47,6 +47,8 @@ type workload struct {
 	clusterQueue string
 	started      time.Time
 	message      string
+	// ready is when all of its pods were, if Kueue waits for that.
+	ready time.Time
 	// chargedDevices counts the cards and partitions in the quota that it holds.
 	chargedDevices domain.Amount
 
@@ -139,6 +141,9 @@ func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 		}
 	default:
 		w.message = reserved.Message
+	}
+	if meta.IsStatusConditionTrue(conditions, "PodsReady") {
+		w.ready = meta.FindStatusCondition(conditions, "PodsReady").LastTransitionTime.UTC()
 	}
 	if meta.IsStatusConditionTrue(conditions, "Finished") {
 		w.finish = new(*meta.FindStatusCondition(conditions, "Finished"))

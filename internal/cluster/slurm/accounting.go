@@ -85,6 +85,8 @@ func link(attempts []attempt) {
 			continue
 		}
 		before.followed, a.first = true, before.first
+		before.fillIn(a.job)
+		a.fillIn(before.job)
 		if before.state == "RESIZING" { // to squeue it is still the same run
 			a.submitted, a.started = before.submitted, cmp.Or(before.started, a.started)
 		}
@@ -96,10 +98,21 @@ const longestCleanup = 24 * time.Hour
 
 // leadsTo reports whether next, which has the same ID and was submitted later, is the same job.
 func (a attempt) leadsTo(next job) bool {
+	sameOwner := a.uid == next.uid || (a.isBare() || next.isBare()) && a.account == next.account
 	if a.end.IsZero() { // the next one's start can reach accounting before this one's end
-		return a.uid == next.uid
+		return sameOwner
 	}
-	return (a.interrupted() || a.state == "RESIZING") && a.uid == next.uid && next.submitted.Sub(a.end) < longestCleanup
+	return (a.interrupted() || a.state == "RESIZING") && sameOwner && next.submitted.Sub(a.end) < longestCleanup
+}
+
+// isBare reports whether slurmdbd may have made the row from the news of an end alone. That has the account, but no name or user ID.
+func (j job) isBare() bool { return j.name == "allocation" }
+
+// fillIn takes what a bare row lacks from another record of the same job.
+func (a *attempt) fillIn(from job) {
+	if a.isBare() && !from.isBare() {
+		a.name, a.label, a.user, a.uid = from.name, from.label, from.user, from.uid
+	}
 }
 
 // interrupted reports whether the attempt ended in a way after which Slurm may try the job again.

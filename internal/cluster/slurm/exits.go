@@ -55,11 +55,9 @@ func explainEnds(ctx context.Context, run runner, o *origins, ended []attempt) (
 	if err != nil {
 		return nil, nil, err
 	}
-	live := map[string]job{}
+	remembered := map[string]job{}
 	for _, j := range jobs {
-		if !j.ended() {
-			live[j.id] = j
-		}
+		remembered[j.id] = j
 	}
 	linked, err := attemptsOf(ctx, run, attemptColumns, ids)
 	if err != nil {
@@ -75,7 +73,11 @@ func explainEnds(ctx context.Context, run runner, o *origins, ended []attempt) (
 			}
 		}
 		o.recall(&d.job)
-		if now, lives := live[a.id]; lives && a.interrupted() {
+		now, isRemembered := remembered[a.id]
+		if isRemembered && a.leadsTo(now) {
+			d.fillIn(now)
+		}
+		if isRemembered && !now.ended() && a.interrupted() {
 			if now.submitted.Equal(d.submitted) {
 				undecided = append(undecided, a)
 				continue
@@ -105,7 +107,7 @@ func (d departure) in(state *domain.State) (domain.Exit, bool) {
 	if d.state == "REQUEUED" && d.onHold {
 		e.cause, exit.Reason = domain.EvictedByHold, "It was put back in line, and held."
 	}
-	if e.cause != "" && was.Admitted() {
+	if e.cause != "" { // even without a start, which slurmctld reports some seconds late and then never
 		exit.Eviction = &domain.Eviction{Cause: e.cause}
 	}
 	if exit.Outcome != "" && exit.Eviction != nil {

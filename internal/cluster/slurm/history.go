@@ -3,7 +3,6 @@ package slurm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -27,9 +26,9 @@ const (
 	longestFilter = 100_000
 )
 
-// history reads the ends of attempts from accounting. Its answer is how many it has found.
+// history reads the ends of attempts from accounting.
 type history struct {
-	poller[int]
+	poller[progress]
 
 	mu sync.Mutex
 	// since and places are what Exits has asked for, and unkept is what it has yet to hand on.
@@ -48,6 +47,12 @@ type history struct {
 	undecided []attempt
 }
 
+// progress is how many ends have been found, and whether that is all but the latest.
+type progress struct {
+	found    int
+	complete bool
+}
+
 // sighting names a row. Slurm rewrites one when a finished job is requeued, and fills it in if the end arrived before the start.
 type sighting struct {
 	submission
@@ -60,6 +65,7 @@ var _ cluster.Historian = (*Scheduler)(nil)
 // Exits hands on what has been read in the background, and runs no command itself.
 func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
 	h := &s.history
+	read, readErr := h.snapshot() // before unkept, which then has all that this read found
 	h.mu.Lock()
 	h.since, h.places = since, placesOf(state)
 	unkept := h.unkept
@@ -90,20 +96,23 @@ func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Tim
 	h.unkept = append(later, h.unkept[len(unkept):]...)
 	h.mu.Unlock()
 
-	if _, err := h.snapshot(); !errors.Is(err, cluster.ErrNotSynced) {
-		return err
+	if readErr == nil && (!read.complete || slices.ContainsFunc(later, departure.isOverdue)) {
+		return cluster.ErrNotSynced
 	}
-	return nil
+	return readErr
 }
 
+// isOverdue reports whether the attempt ended so long ago that the worker takes it to have been told.
+func (a attempt) isOverdue() bool { return time.Since(a.end) > accountingLag }
+
 // advance reads on until the present, or until much is waiting for the worker.
-func (h *history) advance(ctx context.Context, run runner, o *origins) (int, error) {
+func (h *history) advance(ctx context.Context, run runner, o *origins) (progress, error) {
 	for {
 		h.mu.Lock()
 		since, places, unkept := h.since, h.places, len(h.unkept)
 		h.mu.Unlock()
 		if len(places) == 0 || unkept >= mostUnkept {
-			return h.found, nil
+			return progress{h.found, places != nil && len(places) == 0}, nil // places is nil until Exits has asked
 		}
 		now := time.Now()
 		if h.seen == nil {
@@ -118,7 +127,7 @@ func (h *history) advance(ctx context.Context, run runner, o *origins) (int, err
 		rows, err := h.readSpan(ctx, run, o, places, to)
 		if err != nil {
 			h.outage, h.failed, h.span = cmp.Or(h.outage, h.from), now, max(h.span/4, shortestSpan)
-			return h.found, err
+			return progress{found: h.found}, err
 		}
 		if rows < fewRows {
 			h.span = min(2*h.span, longestSpan)
@@ -130,13 +139,14 @@ func (h *history) advance(ctx context.Context, run runner, o *origins) (int, err
 		if to.After(h.from) {
 			h.from = to
 		}
+		complete := h.outage.IsZero() && !slices.ContainsFunc(h.undecided, attempt.isOverdue)
 		// After an outage slurmctld sends what it has saved up, so that stretch is read once more.
 		if caughtUp && !h.outage.IsZero() && now.Sub(h.failed) > accountingLag {
 			h.from, h.outage = h.outage, time.Time{}
 		}
 		maps.DeleteFunc(h.seen, func(s sighting, _ bool) bool { return s.end.Unix() < h.from.Unix() })
 		if caughtUp {
-			return h.found, nil
+			return progress{h.found, complete}, nil
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster"
 )
 
 // row has the cells of an answer that differ from those of usualRow.
@@ -95,7 +96,7 @@ type watched struct {
 func watch(t *testing.T, f *fakeSlurm) watched {
 	w := watched{Connect("", "lab"), stateOf(planOf(func(*domain.Queue) {}), twoPartitions(t))}
 	w.run = f.run
-	require.NoError(t, w.Exits(t.Context(), w.state, testStart.AddDate(0, 0, -31), nil))
+	require.ErrorIs(t, w.Exits(t.Context(), w.state, testStart.AddDate(0, 0, -31), nil), cluster.ErrNotSynced)
 	return w
 }
 
@@ -106,7 +107,10 @@ func (w watched) round(t *testing.T) (jobs []domain.Job, exits []domain.Exit) {
 	w.history.refresh(t.Context())
 	jobs, err := w.Jobs(w.state)
 	require.NoError(t, err)
-	require.NoError(t, w.Exits(t.Context(), w.state, time.Time{}, func(given []domain.Exit) error { exits = given; return nil }))
+	err = w.Exits(t.Context(), w.state, time.Time{}, func(given []domain.Exit) error { exits = given; return nil })
+	if !errors.Is(err, cluster.ErrNotSynced) {
+		require.NoError(t, err)
+	}
 	return jobs, exits
 }
 
@@ -153,7 +157,7 @@ func TestAJobKeepsItsKeyAndAReusedIDDoesNot(t *testing.T) {
 	waiting, exits := w.round(t)
 	require.Len(t, exits, 1)
 	assert.Equal(t, []string{jobs[0].Key(), jobs[0].Key()}, []string{waiting[0].Key(), exits[0].Job.Key()})
-	assert.Equal(t, jobs[0].Started, exits[0].Job.Started, "a resize starts no new run")
+	assert.Equal(t, parseTime(ago(51)), exits[0].Job.Started, "a resize starts no new run")
 	assert.Empty(t, exits[0].Outcome)
 }
 
@@ -186,4 +190,66 @@ func TestNoExitIsLostToAFailure(t *testing.T) {
 	require.ErrorIs(t, w.Exits(t.Context(), w.state, time.Time{}, func([]domain.Exit) error { return assert.AnError }), assert.AnError)
 	_, exits := w.round(t)
 	assert.Len(t, exits, 1)
+}
+
+func TestAnEvictionNeedsNeitherAStartNorAName(t *testing.T) {
+	for _, state := range []string{"PREEMPTED", "NODE_FAIL", "REQUEUED"} {
+		jobs, exits := watch(t, &fakeSlurm{
+			accounting: []row{ended("5", state, 1, "NodeList", "None assigned", "Start", "None", "JobName", "allocation", "UID", "0", "User", "root")},
+			queue:      []row{{"JobID": "5", "Name": "train", "State": "PENDING", "RestartCnt": "1", "SubmitTime": ago(-10)}},
+		}).round(t)
+		require.Len(t, jobs, 1, state)
+		require.Len(t, exits, 1, state)
+		assert.Equal(t, ago(3), jobs[0].UID)
+		assert.Equal(t, []string{jobs[0].Key(), "train", jobs[0].User}, []string{exits[0].Job.Key(), exits[0].Job.Name, exits[0].Job.User})
+		assert.NotNil(t, exits[0].Eviction)
+		assert.Empty(t, exits[0].Outcome)
+		assert.False(t, exits[0].Job.Admitted())
+	}
+}
+
+func TestAStoredJobKeepsItsKeyWithoutAccounting(t *testing.T) {
+	stored, _ := watch(t, &fakeSlurm{queue: []row{{"JobID": "5", "State": "RUNNING"}}}).round(t)
+	for _, requeued := range []string{ago(-10), ago(30)} {
+		restarted := watch(t, &fakeSlurm{queue: []row{{"JobID": "5", "State": "PENDING", "RestartCnt": "1", "SubmitTime": requeued}}})
+		restarted.state = restarted.state.WithJobs(stored)
+		for range 2 {
+			jobs, _ := restarted.round(t)
+			require.Len(t, jobs, 1)
+			assert.Equal(t, stored[0].Key(), jobs[0].Key())
+		}
+	}
+}
+
+func TestARequeueInventsNoRun(t *testing.T) {
+	f := &fakeSlurm{queue: []row{{"JobID": "5", "State": "RUNNING"}}}
+	w := watch(t, f)
+	running, _ := w.round(t)
+	for _, guess := range []string{ago(1), ago(0)} {
+		f.queue = []row{{"JobID": "5", "State": "COMPLETING", "RestartCnt": "1", "StartTime": guess}}
+		jobs, _ := w.round(t)
+		assert.Equal(t, running[0].Started, jobs[0].Started)
+	}
+	jobs, _ := watch(t, f).round(t)
+	assert.False(t, jobs[0].Admitted(), "its start was never seen")
+}
+
+func TestExitsSayWhenAllIsTold(t *testing.T) {
+	f := &fakeSlurm{}
+	w := watch(t, f)
+	result := func() error {
+		w.history.refresh(t.Context())
+		return w.Exits(t.Context(), w.state, time.Time{}, func([]domain.Exit) error { return nil })
+	}
+	w.history.unkept = make([]departure, mostUnkept)
+	require.ErrorIs(t, result(), cluster.ErrNotSynced, "reading has paused")
+	require.NoError(t, result())
+
+	f.down = true
+	require.ErrorContains(t, result(), "refused")
+	f.down = false
+	require.ErrorIs(t, result(), cluster.ErrNotSynced, "slurmctld has yet to send what it saved up")
+	w.history.failed = w.history.failed.Add(-2 * accountingLag)
+	require.ErrorIs(t, result(), cluster.ErrNotSynced)
+	require.NoError(t, result())
 }

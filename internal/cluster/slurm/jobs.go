@@ -113,6 +113,19 @@ func parseJobs(text, mark string) ([]job, error) {
 	return jobs, nil
 }
 
+// keepStarts gives each job that is leaving its nodes after a requeue the start that it had
+// in the answer before, or none. Its StartTime is already a guess at the next, and moves.
+func keepStarts(jobs, before []job) {
+	for i := range jobs {
+		if j := &jobs[i]; j.requeued && j.state == "COMPLETING" {
+			j.started = time.Time{}
+			if at, was := slices.BinarySearchFunc(before, *j, byID); was {
+				j.started = before[at].started
+			}
+		}
+	}
+}
+
 func byID(a, b job) int { return cmp.Compare(a.id, b.id) }
 
 // parseTime returns the zero time for "N/A" and its like.

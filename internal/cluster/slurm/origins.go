@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/allot-project/allot/domain"
 )
 
 // origins knows when jobs were first submitted. That tells a job from an earlier one with its ID,
@@ -26,20 +28,21 @@ type origin struct{ first, seen time.Time }
 // originLife outlasts the wait for a job's last row in accounting.
 const originLife = time.Hour
 
-// firstRowLag is how long a requeued job is left out while accounting has none of its earlier attempts, and it would pass for a new one.
+// firstRowLag is how long a requeued job that was never stored is left out while
+// accounting has none of its earlier attempts, and it would pass for a new one.
 const firstRowLag = time.Minute
 
 func (j job) submission() submission { return submission{j.id, j.submitted} }
 
-// trace sets first in those of squeue's jobs that were requeued. It asks accounting only
-// for those that the answer before did not have, so the list seldom depends on slurmdbd.
+// trace sets first in those of squeue's jobs that were requeued, to zero if it is too early to tell. It asks
+// accounting only for those that the answer before did not have, so the list seldom depends on slurmdbd.
 func (o *origins) trace(ctx context.Context, run runner, n names, jobs, before []job) ([]job, error) {
 	var unknown []*job
 	var ids []string
 	for i := range jobs {
 		if j := &jobs[i]; j.requeued && n.mayOwn(j.account) && !o.recall(j) {
 			unknown = append(unknown, j)
-			if at, was := slices.BinarySearchFunc(before, *j, byID); was {
+			if at, was := slices.BinarySearchFunc(before, *j, byID); was && !before[at].first.IsZero() {
 				j.first = before[at].first
 			} else {
 				ids = append(ids, j.id)
@@ -73,7 +76,43 @@ func (o *origins) trace(ctx context.Context, run runner, n names, jobs, before [
 		o.known[j.submission()] = origin{j.first, time.Now()}
 	}
 	maps.DeleteFunc(o.known, func(_ submission, known origin) bool { return time.Since(known.seen) > originLife })
-	return slices.DeleteFunc(jobs, func(j job) bool { return j.requeued && j.first.IsZero() }), nil
+	return jobs, nil
+}
+
+// settle returns traced jobs that all have a first. Where accounting has
+// shown no earlier attempt it goes by the stored jobs, which outlast a restart.
+func (o *origins) settle(state *domain.State, traced []job) []job {
+	stored := sync.OnceValue(func() map[string]*domain.Job {
+		byID := make(map[string]*domain.Job, len(state.Jobs))
+		for i := range state.Jobs {
+			byID[state.Jobs[i].ID] = &state.Jobs[i]
+		}
+		return byID
+	})
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	jobs := make([]job, 0, len(traced))
+	for _, j := range traced {
+		if j.requeued && (j.first.IsZero() || j.first.Equal(j.submitted)) {
+			if first, is := j.firstAs(state, stored()[j.id]); is {
+				j.first, o.known[j.submission()] = first, origin{first, time.Now()}
+			} else if j.first.IsZero() {
+				continue
+			}
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs
+}
+
+// firstAs returns when a stored job with the same ID, which may be nil, was first submitted, if that is this job.
+func (j job) firstAs(state *domain.State, stored *domain.Job) (time.Time, bool) {
+	now, isOurs := j.in(state)
+	if stored == nil || !isOurs || stored.Queue != now.Queue || stored.User != now.User {
+		return time.Time{}, false
+	}
+	first := parseTime(stored.UID)
+	return first, !first.IsZero() && !first.After(j.submitted)
 }
 
 // recall sets first as it was set before, even if accounting has since been purged.

@@ -42,10 +42,11 @@ func Connect(conf, clusterName string) *Scheduler {
 		if err != nil {
 			before = nil // its IDs may have been used again since
 		}
+		keepStarts(jobs, before)
 		return s.origins.trace(ctx, s.run, s.names, jobs, before)
 	}
 	s.history.rest = historyRest
-	s.history.read = func(ctx context.Context) (int, error) { return s.history.advance(ctx, s.run, &s.origins) }
+	s.history.read = func(ctx context.Context) (progress, error) { return s.history.advance(ctx, s.run, &s.origins) }
 	return s
 }
 
@@ -63,6 +64,7 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	jobs = s.origins.settle(state, jobs)
 	s.shown.Store(&jobs)
 	return jobsIn(state, jobs), nil
 }

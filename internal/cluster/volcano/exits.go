@@ -101,8 +101,8 @@ func (h *history) startOf(uid string, scheduled time.Time) time.Time {
 
 // Exits tells of the jobs that have ended or lost all of their pods. Volcano does not say for whom it evicts.
 func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
-	if !s.history.ledger.IsDue() {
-		return nil
+	if err := s.groups.HistoryErr(); err != nil || !s.history.ledger.IsDue() {
+		return err
 	}
 	now, err := s.snapshot(queueKind, owned.NamespaceKind)
 	if errors.Is(err, errNotInstalled) {

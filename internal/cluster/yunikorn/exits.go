@@ -7,6 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
+
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube"
@@ -19,6 +22,8 @@ type history struct {
 	ledger *kube.Ledger[passage]
 	// listed belongs to the goroutine of Watch. It has each application as it last was with pods, if it was seen so.
 	listed map[appKey]sighting
+	// runs has the latest of each application, by appKey.
+	runs *lru.Cache
 	// recalled is set once the jobs that were stored before this connection have been looked for.
 	recalled bool
 }
@@ -34,11 +39,15 @@ type sighting struct {
 type passage struct {
 	application
 	stored *domain.Job
+	// preempted is set, and nothing else, for a pod that YuniKorn has taken from its node.
+	preempted types.UID
 	// mayResume is set while YuniKorn still lists it, and would take a new pod for one of its own.
 	mayResume bool
 }
 
-func newHistory() *history { return &history{ledger: kube.NewLedger[passage]()} }
+func newHistory() *history {
+	return &history{ledger: kube.NewLedger[passage](), runs: lru.New(maxRuns)}
+}
 
 func (h *history) see(now activity) {
 	at, listed := time.Now().UTC(), map[appKey]sighting{}
@@ -77,52 +86,75 @@ func (h *history) recall(stored []domain.Job, now activity) {
 	}
 }
 
-// Exits tells how applications ended, by their pods. YuniKorn evicts a pod by deleting it, so that looks like any deletion.
+// Exits tells how applications ended, by their pods, and of those that lost all of their pods to a preemption.
 func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
-	if !s.history.ledger.IsDue() {
-		return nil
-	}
 	now, err := s.snapshot()
 	if errors.Is(err, errNotInstalled) {
 		return nil
-	} else if err != nil {
+	} else if err != nil || !s.history.ledger.IsDue() {
 		return err
 	}
 	pods, err := s.source.Pods(state.Capacity)
 	if err != nil {
 		return err
 	}
-	queues := now.queuesByPath(state)
-	return s.history.ledger.Tell(since, func(at time.Time, p passage) []domain.Exit {
-		job, keys := p.lastJob(state, queues)
-		if job.Queue == "" {
-			return nil
+	return s.history.ledger.Tell(since, exitReader{s.history, state, now, now.queuesByPath(state), pods}.exitsOf, keep)
+}
+
+// exitReader turns passages into exits, for one round.
+type exitReader struct {
+	*history
+	state  *domain.State
+	now    activity
+	queues map[string]string
+	pods   *kube.Pods
+}
+
+func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
+	if p.preempted != "" {
+		p.application, _ = r.now.find(r.pods.JobOfDeparted(p.preempted))
+	}
+	job, keys := p.lastJob(r.state, r.queues)
+	if job.Queue == "" {
+		return nil
+	}
+	pods := r.pods.Ran(keys, job.Submitted, at)
+	job.Namespace = cmp.Or(job.Namespace, pods.Namespace())
+	pods = pods.In(job.Namespace)
+	from, until := pods.Span()
+	ending, notice := pods.Unreplaced().Ending(), pods.Unreplaced().Notice()
+	isPreempted := notice != "" && !ending.ByAllot && ending.Outcome != domain.Succeeded
+	waited := p.preempted == "" && !p.mayResume && p.stored == nil && !p.isIdle() && len(p.Placed) == 0
+	switch {
+	case waited && (from.IsZero() || isPreempted):
+		return []domain.Exit{{Job: job, At: at, Outcome: domain.Stopped, Reason: "Its pods were deleted before they had nodes."}}
+	case until.IsZero(), p.preempted != "" && !isPreempted, p.mayResume && ending.Outcome != domain.Succeeded:
+		return nil // it goes on, or its pods have left no word
+	}
+	if p.stored == nil {
+		job.Started = p.start()
+	}
+	job.Started = cmp.Or(job.Started, from)
+	if last, known := r.runOf(job); known && !last.started.After(until.Add(time.Second)) { // a pod's times are whole seconds
+		job.Started = last.started
+		if isPreempted {
+			r.runs.Add(appKey{job.ID, job.UID}, run{last.started, until})
 		}
-		run := pods.Ran(keys, job.Submitted, at)
-		job.Namespace = cmp.Or(job.Namespace, run.Namespace())
-		run = run.In(job.Namespace)
-		from, until := run.Span()
-		ending := run.Unreplaced().Ending()
-		switch {
-		case !until.IsZero() && (!p.mayResume || ending.Outcome == domain.Succeeded):
-		case from.IsZero() && !p.mayResume && p.stored == nil && !p.isIdle() && len(p.Placed) == 0:
-			return []domain.Exit{{Job: job, At: at, Outcome: domain.Stopped, Reason: "Its pods were deleted before they had nodes."}}
-		default: // it goes on, or its pods have left no word
-			return nil
+	}
+	pods.Size(&job)
+	exit := domain.Exit{Job: job, At: until, Outcome: ending.Outcome, Reason: ending.Reason}
+	switch {
+	case isPreempted:
+		exit.Eviction, exit.Reason, exit.Message = r.now.eviction(notice, r.queues), "YuniKorn preempted it.", notice
+		if exit.Outcome = ""; p.preempted == "" {
+			exit.Outcome, exit.Reason = domain.Failed, "YuniKorn preempted it, and it did not start again."
 		}
-		if p.stored == nil {
-			job.Started = p.start()
-		}
-		job.Started = cmp.Or(job.Started, from)
-		run.Size(&job)
-		exit := domain.Exit{Job: job, At: until, Outcome: ending.Outcome, Reason: ending.Reason}
-		if ending.Eviction != "" {
-			exit.Eviction = &domain.Eviction{Cause: ending.Eviction}
-		} else if ending.Outcome == domain.Stopped && !ending.ByAllot {
-			exit.Reason = "Its pods were deleted, which is also how YuniKorn evicts."
-		}
-		return []domain.Exit{exit}
-	}, keep)
+	case ending.Eviction != "":
+		exit.Eviction = &domain.Eviction{Cause: ending.Eviction}
+	case ending.Outcome == domain.Stopped && !ending.ByAllot:
+		exit.Reason = "Its pods were deleted, and Allot saw no word of a preemption."
+	}
+	return []domain.Exit{exit}
 }
 
 // lastJob returns the job as it last was, and the keys of its pods. It has no queue if it was in none of the plan's.

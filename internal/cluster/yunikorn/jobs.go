@@ -37,6 +37,7 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 			own.Describe(job, nil)
 		}
 	}
+	s.history.keepRuns(jobs, state.Jobs, time.Now().UTC())
 	s.history.recall(state.Jobs, now)
 	return jobs, nil
 }

@@ -71,6 +71,7 @@ func Connect(config *rest.Config, clusterName string, settings domain.SchedulerS
 		clusterName: clusterName, client: client, source: source, api: api, files: newConfigMaps(client, namespaceOf(settings)),
 		nodes: owned.NewNodeLabeller(client), history: newHistory(), err: cluster.ErrNotSynced, presenceChanged: func() {},
 	}
+	source.FollowNotices(s.history.notices())
 	configMap := owned.Key{Kind: owned.ConfigMapKind, Namespace: s.files.namespace, Name: ConfigMapName}
 	s.Stamper = owned.Stamper{Client: client, Key: configMap, Owner: owned.Owner(clusterName), Shared: true}
 	return revealing{source, s}, s, nil

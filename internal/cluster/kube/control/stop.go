@@ -17,6 +17,9 @@ import (
 // Stop ends some objects for good, with their pods. It touches none if one has a
 // pod that is not the job's own, or belongs to something that would make it again.
 func (n *Namespace) Stop(ctx context.Context, objects []Ref, isOwn func(*corev1.Pod) bool) error {
+	if len(objects) == 0 { // what stood for the job may have been replaced, and the job go on
+		return domain.Refuse(domain.ErrStale, "Nothing was stopped, since the cluster no longer has the job as Allot knew it. If it is still listed, try again.")
+	}
 	live := map[Ref][]*corev1.Pod{}
 	for _, object := range objects {
 		object = Ref{APIVersion: object.APIVersion, Kind: object.Kind, Name: object.Name, UID: object.UID}

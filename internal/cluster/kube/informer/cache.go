@@ -35,6 +35,8 @@ type Cache[T any] struct {
 	example   runtime.Object
 	transform func(runtime.Object) (runtime.Object, error)
 	state     atomic.Pointer[state]
+	// stepping is set while the steps that a list reveals are being told.
+	stepping atomic.Bool
 }
 
 // state is the last complete copy, and why it is not current.
@@ -98,4 +100,13 @@ func (c *Cache[T]) indexers() cache.Indexers {
 		}
 	}
 	return indexers
+}
+
+// StepsErr is like Err, but nil only once the listener has also had the steps that the list revealed.
+func (c *Cache[T]) StepsErr() error {
+	err := c.Err()
+	if err == nil && c.stepping.Load() {
+		return cluster.ErrNotSynced
+	}
+	return err
 }

@@ -132,7 +132,9 @@ func (c *Cache[T]) follow(ctx context.Context, listener Listener[T]) error {
 	// A list without a watch would be out of date at once.
 	isCurrent := func(context.Context) (bool, error) { return conn.watching.Load() && informer.HasSynced(), nil }
 	if wait.PollUntilContextCancel(ctx, syncPollPeriod, false, isCurrent) == nil {
+		c.stepping.Store(true)
 		listener.stepAll(c.state.Swap(&state{store: store}).store, store)
+		c.stepping.Store(false)
 		listener.Reset()
 	}
 	<-ctx.Done()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -47,6 +48,14 @@ func NewMirror[T any](client dynamic.Interface, k *Kind, selector metav1.ListOpt
 func (m *Mirror[T]) WithHistory(isOver func(T) bool, stepped func(informer.Step[T])) *Mirror[T] {
 	m.isOver, m.stepped = isOver, stepped
 	return m
+}
+
+// HistoryErr is nil if each change so far has been told, or the cluster has no such kind.
+func (m *Mirror[T]) HistoryErr() error {
+	if err := m.cache.StepsErr(); !apierrors.IsNotFound(err) {
+		return err
+	}
+	return nil
 }
 
 // All yields the items of the last complete copy, those that are over included.
