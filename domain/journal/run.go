@@ -79,6 +79,44 @@ func (r *Run) place(s *domain.State, job domain.Job, m Moment) {
 		_, isNew := arrived[place{p.Node, p.Pool}]
 		return !isNew
 	}), from)
+	if len(r.Stays) > maxStays+8*len(job.Placed) {
+		r.condense()
+	}
+}
+
+// maxStays bounds a run whose pods come and go by the thousand, beside what its nodes need.
+const maxStays = 200
+
+// condense joins the stays that are over into one for each node. That has their mean size, so the hours stay what they were.
+func (r *Run) condense() {
+	byNode := map[string][]Stay{}
+	r.Stays = slices.DeleteFunc(r.Stays, func(stay Stay) bool {
+		if !stay.Until.IsZero() {
+			byNode[stay.Node+" "+stay.Pool] = append(byNode[stay.Node+" "+stay.Pool], stay)
+		}
+		return !stay.Until.IsZero()
+	})
+	for _, node := range domain.SortedNames(byNode) {
+		r.Stays = append(r.Stays, meanOf(byNode[node]))
+	}
+	slices.SortStableFunc(r.Stays, func(a, b Stay) int { return a.From.Compare(b.From) })
+}
+
+func meanOf(stays []Stay) Stay {
+	mean := Stay{Placed: stays[0].Placed, Cards: map[string]domain.Amount{}, From: stays[0].From, Until: later(stays[0].From, stays[len(stays)-1].Until)}
+	mean.Requests = domain.Amounts{}
+	whole := domain.Amount(max(mean.Until.Sub(mean.From), 1))
+	for _, stay := range stays {
+		part := domain.Amount(max(stay.Until.Sub(stay.From), 0))
+		mean.Pods = max(mean.Pods, stay.Pods)
+		for model, millionths := range stay.Cards {
+			mean.Cards[model] = mean.Cards[model].Plus(millionths.Scale(part, whole))
+		}
+		for resource, amount := range stay.Requests {
+			mean.Requests[resource] = mean.Requests[resource].Plus(amount.Scale(part, whole))
+		}
+	}
+	return mean
 }
 
 func (r *Run) begin(s *domain.State, placed []domain.Placed, from time.Time) {
@@ -87,11 +125,27 @@ func (r *Run) begin(s *domain.State, placed []domain.Placed, from time.Time) {
 	}
 }
 
-// finish takes the cluster's word for the end of the run, and for its pods if none was seen.
-func (r *Run) finish(s *domain.State, exit domain.Exit, at time.Time) {
+// addUnseen adds the pods that no sighting showed, as far as the job lacked any. They came no earlier than the last that one did show.
+func (r *Run) addUnseen(s *domain.State, job domain.Job) {
 	if len(r.Stays) == 0 {
-		r.begin(s, exit.Job.Placed, exit.Job.WaitEnded())
+		r.begin(s, job.Placed, job.WaitEnded())
+		return
 	}
+	lacking, seen := job.Pods, map[string]domain.Amount{}
+	for _, stay := range r.Stays {
+		lacking, seen[stay.Node] = lacking.Minus(stay.Pods.Minus(seen[stay.Node])), max(seen[stay.Node], stay.Pods)
+	}
+	for _, p := range job.Placed {
+		if seen[p.Node] == 0 && p.Pods <= lacking {
+			lacking -= p.Pods
+			r.begin(s, []domain.Placed{p}, r.Stays[len(r.Stays)-1].From)
+		}
+	}
+}
+
+// finish takes the cluster's word for the end of the run.
+func (r *Run) finish(s *domain.State, exit domain.Exit, at time.Time) {
+	r.addUnseen(s, exit.Job)
 	switch {
 	case exit.Eviction != nil:
 		if r.Eviction == nil || exit.Eviction.By != (domain.JobRef{}) || r.Eviction.By == (domain.JobRef{}) {
