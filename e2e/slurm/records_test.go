@@ -254,7 +254,6 @@ func (c *console) testDowntime(t *testing.T) {
 
 	assert.Equal(t, "It ended with exit code 7.", c.ended(t, "unseen", domain.Failed).Reason)
 	assert.Equal(t, "It was ended by signal 10.", c.ended(t, "ending", domain.Failed).Reason)
-	t.Log(c.must("sacct", "--allocations", "--duplicates", "--parsable2", "--format=JobName,Account,User,UID,State,NodeList,Submit,Start,End", "--jobs="+id))
 	c.await(t, path, func(job record) bool {
 		return runs(job) && job.Evictions == 1 && strings.Contains(story(job), "Slurm preempted it")
 	})
