@@ -150,7 +150,8 @@ func (s *Store) setOrigin(ctx context.Context, q *query.Queries, row query.Clust
 		return problems
 	}
 	params := query.SetSourceParams{ID: row.ID, Source: origin.Kind, Scheduler: origin.Scheduler, SchedulerSettings: origin.Settings}
-	if toCluster(row).WasEnforced() {
+	turnsReal := row.Source == domain.SourceSimulated && origin.Kind != row.Source
+	if toCluster(row).WasEnforced() && !turnsReal {
 		params.ApplyReport = row.ApplyReport.Voided()
 	}
 	if origin.Kind == domain.SourceKubeconfig {
@@ -162,8 +163,8 @@ func (s *Store) setOrigin(ctx context.Context, q *query.Queries, row query.Clust
 	if err := q.SetSource(ctx, params); err != nil {
 		return err
 	}
-	if row.Source == domain.SourceSimulated && origin.Kind != row.Source { // what was only simulated must not cordon real nodes
-		if err := q.SetMaintenancePlanned(ctx, query.SetMaintenancePlannedParams{ClusterID: row.ID, Planned: true}); err != nil {
+	if turnsReal {
+		if err := s.forgetSimulation(ctx, q, row); err != nil {
 			return err
 		}
 	}

@@ -48,3 +48,14 @@ func (s *Store) PlanLastApplied(ctx context.Context, cluster domain.Cluster) (do
 	}
 	return s.PlanAt(ctx, cluster, revision)
 }
+
+// forgetSimulation keeps what was made up from cordoning real nodes, or passing for a real cluster's jobs.
+func (s *Store) forgetSimulation(ctx context.Context, q *query.Queries, row query.Cluster) error {
+	if err := q.SetMaintenancePlanned(ctx, query.SetMaintenancePlannedParams{ClusterID: row.ID, Planned: true}); err != nil {
+		return err
+	}
+	if err := s.putJobs(ctx, q, row.Name, nil); err != nil {
+		return err
+	}
+	return q.DeleteJobRecords(ctx, row.ID)
+}

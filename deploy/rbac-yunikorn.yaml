@@ -23,6 +23,11 @@ rules:
     resources: [resourceslices, resourceclaims]
     verbs: [get, list, watch]
 
+  # Which pods YuniKorn has preempted, and for whom.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list, watch]
+
   # Which namespaces exist.
   - apiGroups: [""]
     resources: [namespaces]

@@ -35,7 +35,11 @@ func (p Proposal) settle(parent *Allotment, r Resource, total Amount, wanted map
 			child := parent.Children[i]
 			_, set := p.Min[child.Holder]
 			ofNothing := percents[i] > 0 && total == 0 // the rules refuse it
-			if want, wants := wanted[child.Holder]; wants && !set && (want != part+child.Allocation.Min[r].Amount || ofNothing) {
+			has := part + child.Allocation.Min[r].Amount
+			if f := child.Figures.Of(r); f.Implied { // a blank is not zero
+				has = f.Min
+			}
+			if want, wants := wanted[child.Holder]; wants && !set && (want != has || ofNothing) {
 				p.Min[child.Holder], again = want, true
 			}
 		}

@@ -124,3 +124,11 @@ func TestMove(t *testing.T) {
 		})
 	}
 }
+
+func TestMovingAllOfAnImpliedMinimumWritesItsZero(t *testing.T) {
+	state := Given(Queue("a", "min.gpu=4"), Queue("b", ""))
+	from := AllotmentOf(state, "a")
+	implied := from.Figures.Of(domain.CPU).Min
+	assert.Positive(t, implied)
+	assert.Equal(t, map[domain.Holder]domain.Amount{from.Holder: 0, domain.QueueHolder("b"): implied}, domain.Move(from, AllotmentOf(state, "b"), domain.CPU, implied).Min)
+}

@@ -16,7 +16,7 @@ func DeleteCluster(c *Call) error {
 		Title: "Remove cluster " + name + "?", Button: "Remove cluster", Back: c.at().Overview(),
 		Consequence: "Allot forgets the cluster for good, with its plan of " + domain.Count(len(c.Plan.Queues), "queue", "queues") + " and its history. The audit log stays.",
 	}}
-	if c.Cluster.Live() {
+	if c.Cluster.Live() && !c.Cluster.Simulated() {
 		r.Options = views.UninstallChoice(c.Cluster, choice)
 	}
 	if choice == "on" {

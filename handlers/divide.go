@@ -74,7 +74,13 @@ func (c *Call) fillDivision(f *forms.Division) error {
 	if !moves && f.Action != forms.ActionEvenly && f.Action != forms.ActionByUse {
 		return nil
 	}
-	temporary, err := c.temporaryIn(f.Part.Pool)
+	var (
+		temporary forms.Temporary
+		err       error
+	)
+	if temporary.Values, err = c.temporaryIn(f.Part.Pool); err == nil {
+		temporary.Lasting, err = c.App.LastingState(c.ctx(), c.Scope)
+	}
 	switch {
 	case err != nil:
 		return err

@@ -101,7 +101,7 @@ func Enforcement(s Shell, d EnforcementData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if s.Cluster.Live() {
+				if s.Cluster.Live() && !s.Cluster.Simulated() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<a class=\"button danger\" href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -92,7 +92,7 @@ func EndedJobs(s Shell, l Listing, p EndedJobsPage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = heading(s.jobCrumbs(s.jobsLink()), "Job history", "Jobs that have ended, the latest first. Each is kept for "+number(journal.Retention/(24*time.Hour))+" days.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(s.jobCrumbs(s.jobsLink()), "Job history", "Jobs that have ended, the latest first. Each is kept for "+number(journal.RetentionIn(s.Cluster)/(24*time.Hour))+" days.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -3,6 +3,7 @@ package web_test
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"slices"
 	"sync"
 	"testing"
@@ -83,6 +84,14 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 
 		require.NoError(t, c.store.SetEnforcing(ctx, demo.Cluster, true, ""))
 		c.simulate("the edit is obeyed", usesGPUs(4))
+	})
+
+	t.Run("nothing made up passes to a real cluster", func(t *testing.T) {
+		c.admin.post("/clusters/demo/withdraw").want(http.StatusConflict)
+		require.NotZero(t, c.admin.page("/clusters/demo/job-history").Find("tbody tr").Length())
+		require.NoError(t, c.store.SetOrigin(ctx, demo.Cluster, domain.Origin{Kind: domain.SourceInCluster}))
+		assert.Empty(t, c.demoState().Jobs)
+		assert.Zero(t, c.admin.page("/clusters/demo/job-history").Find("tbody tr").Length())
 	})
 }
 

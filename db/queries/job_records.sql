@@ -78,3 +78,8 @@ WITH pruned AS (
     ) RETURNING ended_jobs.record
 )
 DELETE FROM job_parts WHERE job_parts.cluster_id = @cluster_id AND job_parts.record IN (SELECT pruned.record FROM pruned);
+
+-- name: DeleteJobRecords :exec
+WITH summaries AS (DELETE FROM ended_jobs WHERE ended_jobs.cluster_id = @cluster_id),
+     clock AS (DELETE FROM job_clocks WHERE job_clocks.cluster_id = @cluster_id)
+DELETE FROM job_parts WHERE job_parts.cluster_id = @cluster_id;

@@ -14,6 +14,14 @@ import (
 // Retention is how long a record is kept after its job has ended.
 const Retention = 400 * 24 * time.Hour
 
+// RetentionIn is shorter in a simulated cluster, which makes up thousands of jobs a day for as long as Allot runs.
+func RetentionIn(c domain.Cluster) time.Duration {
+	if c.Simulated() {
+		return 40 * 24 * time.Hour
+	}
+	return Retention
+}
+
 // The most that a part keeps of causes to wait, and of what people did to it.
 const (
 	maxWaits = 50

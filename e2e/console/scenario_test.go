@@ -145,7 +145,7 @@ func (s scenario) loseNodes(nodes []string) {
 	b.WaitForText("Pool v100 is short of 72 GPUs: 8 nodes are cordoned, 1 node is not ready.")
 
 	b.Click("Whole pool")
-	b.WaitForText("327 schedulable")
+	b.WaitForText("Only 327 can be guaranteed now")
 	s.show("distribution")
 }
 
@@ -175,7 +175,8 @@ func (s scenario) lookAsMember() {
 	b := s.b
 	b.Click("Sign out")
 	b.SignIn("ada", password)
-	assert.Equal(s.t, "/my/queues", b.Address())
+	assert.Equal(s.t, "/my/jobs", b.Address())
+	b.Click("My queues")
 	assert.Equal(s.t, []string{"alibaba / training"}, b.Texts("main h2"))
 	b.WaitForRow(trainingQuota, "Exclusive GPU", "390", "327", "327")
 	b.WaitForRow("User policies of training in alibaba/v100", "ada", "Personal", "1", "16 0 in use")

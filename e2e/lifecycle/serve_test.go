@@ -60,7 +60,7 @@ func TestDataOutlastsTheServer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := install(t)
-			first := in.serve(t, "--demo")
+			first := in.serve(t, "--demo", "--demo-still") // a queue with jobs cannot be deleted
 			password := first.logins()["admin"]
 			admin := first.signIn(t, "admin", password)
 			require.NoError(t, admin.Post(t.Context(), "/clusters/demo/queues", url.Values{"name": {"newcomer"}, "cpu": {"8"}, "memory": {"32"}}))

@@ -96,12 +96,10 @@ func TestExitsStopsAndLogs(t *testing.T) {
 
 	earlier := stays
 	earlier.Object = "of-an-earlier-job"
-	require.NoError(t, control.Act(ctx, state, domain.Work{Job: &earlier}, domain.JobAction{Verb: domain.StopJob}))
+	require.ErrorIs(t, control.Act(ctx, state, domain.Work{Job: &earlier}, domain.JobAction{Verb: domain.StopJob}), domain.ErrStale)
 	in("get", "jobs.batch.volcano.sh", "stays")
 	require.ErrorContains(t, control.Act(ctx, state, domain.Work{Job: &stays}, domain.JobAction{Verb: domain.HoldJob}), "cannot hold")
-	for range 2 {
-		require.NoError(t, control.Act(ctx, state, domain.Work{Job: &stays}, domain.JobAction{Verb: domain.StopJob}))
-	}
+	require.NoError(t, control.Act(ctx, state, domain.Work{Job: &stays}, domain.JobAction{Verb: domain.StopJob}))
 	assert.Equal(t, domain.Stopped, awaitExit("stays").Outcome)
 	in("wait", "pod/stays", "--for", "delete")
 

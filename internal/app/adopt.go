@@ -104,6 +104,9 @@ func (a *App) Uninstall(ctx context.Context, s Scope, preview bool) error {
 	if s.Cluster.Ahead() != nil {
 		return errUnseen
 	}
+	if s.Cluster.Simulated() {
+		return domain.Refuse(domain.ErrInUse, "A simulated cluster runs by its plan, so there is nothing to uninstall.")
+	}
 	if preview && s.Cluster.Live() {
 		return nil
 	}

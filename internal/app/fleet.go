@@ -8,6 +8,7 @@ import (
 )
 
 // Fleet adds up the clusters in which a user manages something, as far as they may see them.
+// Beside a real cluster, a simulated one is listed but not counted.
 type Fleet struct {
 	Clusters []ClusterSummary
 	Hardware
@@ -61,6 +62,7 @@ func (a *App) Fleet(ctx context.Context, c Caller) (f Fleet, err error) {
 		return Fleet{}, err
 	}
 	var all, live []*domain.PoolCapacity
+	anyReal := slices.ContainsFunc(scopes, func(s Scope) bool { return s.Cluster.Live() && !s.Cluster.Simulated() })
 	for _, s := range scopes {
 		pools := s.VisiblePools()
 		summary := ClusterSummary{Cluster: s.Cluster, Hardware: hardwareOf(pools), Queues: len(s.VisibleQueues())}
@@ -68,11 +70,13 @@ func (a *App) Fleet(ctx context.Context, c Caller) (f Fleet, err error) {
 			return Fleet{}, err
 		}
 		for _, queue := range s.ManagedQueues() {
-			use := s.Uses.Of(domain.QueueHolder(queue))
-			summary.Jobs.add(use)
-			f.Jobs.add(use)
+			summary.Jobs.add(s.Uses.Of(domain.QueueHolder(queue)))
 		}
-		f.Clusters, all = append(f.Clusters, summary), append(all, pools...)
+		if f.Clusters = append(f.Clusters, summary); s.Cluster.Simulated() && anyReal {
+			continue
+		}
+		all = append(all, pools...)
+		f.Jobs = JobTotals{f.Jobs.Running + summary.Jobs.Running, f.Jobs.Waiting + summary.Jobs.Waiting, f.Jobs.Stuck + summary.Jobs.Stuck}
 		if s.Cluster.Live() {
 			live = append(live, pools...)
 		}

@@ -38,6 +38,7 @@ type Source interface {
 type Scheduler interface {
 	Watcher
 	Adopter
+	Historian
 	// Jobs returns the unfinished jobs in the plan's queues, sorted by ID,
 	// from the copy. A cluster without the scheduler has none.
 	Jobs(state *domain.State) ([]domain.Job, error)

@@ -217,10 +217,10 @@ func (f *Division) Joined() string {
 // Change implements Form.
 func (f *Division) Change() (domain.Change, domain.Problems) {
 	problems := slices.Clone(f.unreadable)
-	return f.division(f.typed, &problems), problems
+	return f.division(&problems), problems
 }
 
-func (f *Division) division(texts map[timed.Setting]string, problems *domain.Problems) domain.PoolDivision {
+func (f *Division) division(problems *domain.Problems) domain.PoolDivision {
 	changes := map[string]*domain.AllocationChange{}
 	of := func(h domain.Holder) *domain.AllocationChange {
 		if changes[HolderKey(h)] == nil {
@@ -232,8 +232,8 @@ func (f *Division) division(texts map[timed.Setting]string, problems *domain.Pro
 	for h := range f.joined {
 		of(h)
 	}
-	for _, s := range slices.SortedFunc(maps.Keys(texts), func(a, b timed.Setting) int { return cmp.Compare(a.Field(), b.Field()) }) {
-		switch text, change := texts[s], of(s.Holder); {
+	for _, s := range slices.SortedFunc(maps.Keys(f.typed), func(a, b timed.Setting) int { return cmp.Compare(a.Field(), b.Field()) }) {
+		switch text, change := f.typed[s], of(s.Holder); {
 		case s.Kind == timed.SettingWeight && text == "":
 			change.Weight.Set = true
 		case s.Kind == timed.SettingWeight:
@@ -258,15 +258,15 @@ func (f *Division) division(texts map[timed.Setting]string, problems *domain.Pro
 func settingLabel(s timed.Setting) string { return s.Label() + " of " + s.Holder.String() }
 
 // Draft returns the cluster as it would be with all that can be read of the form.
-func (f *Division) Draft() *domain.State { return f.draft(f.typed) }
+func (f *Division) Draft() *domain.State { return f.draft(f.state) }
 
-func (f *Division) draft(texts map[timed.Setting]string) *domain.State {
-	if len(texts)+len(f.joined) == 0 {
-		return f.state
+func (f *Division) draft(base *domain.State) *domain.State {
+	if len(f.typed)+len(f.joined) == 0 {
+		return base
 	}
-	plan := f.state.Plan.Clone()
-	f.division(texts, new(domain.Problems)).Apply(plan, f.state, f.access) // Read let through no resource that it could refuse
-	return f.state.With(plan, f.state.Inventory)
+	plan := base.Plan.Clone()
+	f.division(new(domain.Problems)).Apply(plan, base, f.access) // Read let through no resource that it could refuse
+	return base.With(plan, base.Inventory)
 }
 
 // Check returns what cannot be read and the rules that the draft breaks, each at the field that can mend it.

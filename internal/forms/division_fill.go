@@ -2,7 +2,6 @@ package forms
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/allot-project/allot/domain"
@@ -11,17 +10,22 @@ import (
 
 // The buttons here only fill in fields. What they fill in lasts, so none of it may stem from a temporary value.
 
-// lasting returns the draft as it will be when all that is temporary has ended, and the settings that differ until then.
-func (f *Division) lasting(temporary []timed.TemporaryValue) (*domain.State, []timed.Setting) {
-	texts := maps.Clone(f.typed)
+// Temporary is what is changed for a time in a pool, and the cluster as it is once all that is temporary has ended.
+type Temporary struct {
+	Values  []timed.TemporaryValue
+	Lasting *domain.State
+}
+
+// lasting returns the draft as it will be then, and the settings that differ until then.
+func (f *Division) lasting(temporary Temporary) (*domain.State, []timed.Setting) {
 	var settings []timed.Setting
-	for _, v := range temporary {
-		_, typed := texts[v.Setting]
+	for _, v := range temporary.Values {
+		_, typed := f.typed[v.Setting]
 		if !typed && slices.Contains(domain.Columns(), domain.Column(v.Setting.Kind)) && string(v.Setting.Resource) == f.Resource {
-			texts[v.Setting], settings = valueText(v.Setting, v.Usual), append(settings, v.Setting)
+			settings = append(settings, v.Setting)
 		}
 	}
-	return f.draft(texts), settings
+	return f.draft(temporary.Lasting), settings
 }
 
 func (f *Division) fill(p domain.Proposal) {
@@ -37,12 +41,12 @@ func (f *Division) fill(p domain.Proposal) {
 }
 
 // ShareEvenly fills in equal minimums.
-func (f *Division) ShareEvenly(temporary []timed.TemporaryValue) {
+func (f *Division) ShareEvenly(temporary Temporary) {
 	f.shareOut(temporary, "evenly", func(*domain.Allotment) domain.Amount { return 1 })
 }
 
 // ShareByUse fills in minimums in proportion to what each queue has used in a period, which is given in words.
-func (f *Division) ShareByUse(temporary []timed.TemporaryValue, used map[string]domain.Amount, period string) {
+func (f *Division) ShareByUse(temporary Temporary, used map[string]domain.Amount, period string) {
 	f.shareOut(temporary, "by the use "+period, func(top *domain.Allotment) (sum domain.Amount) {
 		for a := range top.All() {
 			if a.Holder.IsQueue() {
@@ -53,7 +57,7 @@ func (f *Division) ShareByUse(temporary []timed.TemporaryValue, used map[string]
 	})
 }
 
-func (f *Division) shareOut(temporary []timed.TemporaryValue, how string, weight func(*domain.Allotment) domain.Amount) {
+func (f *Division) shareOut(temporary Temporary, how string, weight func(*domain.Allotment) domain.Amount) {
 	r, now := domain.Resource(f.Resource), f.Draft()
 	lasting, changed := f.lasting(temporary)
 	top := f.access.SharesOf(now.Capacity.Pool(f.Part.Pool))[0]
@@ -86,7 +90,7 @@ func (f *Division) shareOut(temporary []timed.TemporaryValue, how string, weight
 			share.Kept[h], kept = max(minimum(now, h), minimum(lasting, h)), append(kept, h)
 		}
 	}
-	p := share.Under(top, total)
+	p := share.Under(lasting.Capacity.Allotment(top.Pool, top.Holder), total)
 	f.fill(p)
 	f.Note = fmt.Sprintf("Divided the %s of %s %s.", r.Describe(total), subject, how)
 	if len(p.Bounded) > 0 {
@@ -98,7 +102,7 @@ func (f *Division) shareOut(temporary []timed.TemporaryValue, how string, weight
 }
 
 // Move fills in the minimums that move an amount from one tenant or queue to another, and empties its own fields.
-func (f *Division) Move(temporary []timed.TemporaryValue) {
+func (f *Division) Move(temporary Temporary) {
 	r, now := domain.Resource(f.Resource), f.Draft()
 	var problems domain.Problems
 	defer func() { f.Problems.Merge(problems) }()

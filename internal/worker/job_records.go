@@ -86,10 +86,6 @@ func (s *syncer) confirmJobs(ctx context.Context, state *domain.State, unrecorde
 }
 
 func (s *syncer) recordExits(ctx context.Context, state *domain.State) error {
-	historian, tells := s.scheduler.(cluster.Historian)
-	if !tells {
-		return nil
-	}
 	if s.records.since.IsZero() {
 		confirmed, err := s.Store.ExitsConfirmed(ctx, s.cluster)
 		if err != nil {
@@ -99,7 +95,7 @@ func (s *syncer) recordExits(ctx context.Context, state *domain.State) error {
 			s.records.since = time.Now().Add(-firstLookBack)
 		}
 	}
-	return historian.Exits(ctx, state, s.records.since, func(exits []domain.Exit) error { return s.Store.RecordExits(ctx, state, exits) })
+	return s.scheduler.Exits(ctx, state, s.records.since, func(exits []domain.Exit) error { return s.Store.RecordExits(ctx, state, exits) })
 }
 
 // newWaits explains jobs that do not run, those without a cause first and then the others in turn. It returns the causes that have changed.
@@ -143,7 +139,7 @@ func (w Worker) recordChores() []chore {
 	prune := func(ctx context.Context, now time.Time) error {
 		clusters, err := w.Store.Clusters(ctx)
 		for _, c := range clusters {
-			if failure := w.Store.PruneJobRecords(ctx, c, now.Add(-journal.Retention)); failure != nil {
+			if failure := w.Store.PruneJobRecords(ctx, c, now.Add(-journal.RetentionIn(c))); failure != nil {
 				err = errors.Join(err, fmt.Errorf("cluster %s: %w", c.Name, failure))
 			}
 		}

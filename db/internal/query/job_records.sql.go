@@ -40,6 +40,17 @@ func (q *Queries) DeleteEndedJobs(ctx context.Context, arg DeleteEndedJobsParams
 	return err
 }
 
+const deleteJobRecords = `-- name: DeleteJobRecords :exec
+WITH summaries AS (DELETE FROM ended_jobs WHERE ended_jobs.cluster_id = $1),
+     clock AS (DELETE FROM job_clocks WHERE job_clocks.cluster_id = $1)
+DELETE FROM job_parts WHERE job_parts.cluster_id = $1
+`
+
+func (q *Queries) DeleteJobRecords(ctx context.Context, clusterID int64) error {
+	_, err := q.db.Exec(ctx, deleteJobRecords, clusterID)
+	return err
+}
+
 const getJobClock = `-- name: GetJobClock :one
 SELECT confirmed_at, exits_at FROM job_clocks WHERE cluster_id = $1
 `

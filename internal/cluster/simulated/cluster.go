@@ -68,7 +68,6 @@ type Cluster struct {
 var _ interface {
 	cluster.Source
 	cluster.Scheduler
-	cluster.Historian
 	cluster.JobControl
 } = (*Cluster)(nil)
 
