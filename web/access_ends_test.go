@@ -187,7 +187,7 @@ func TestALapsedSeatReturnsWithItsUserPolicy(t *testing.T) {
 
 func TestAnUpgradeLeavesEveryoneTheWholeTimeToSignOn(t *testing.T) {
 	t.Parallel()
-	c := restored(t, "testdata/database-v1.sql")
+	c := restoredV1(t)
 	c.sql(`UPDATE identities SET signed_on_at = now() - interval '1 year' RETURNING ''`)
 	c.lapseGroups()
 	assert.Equal(t, []string{"ours"}, c.seatsOf("cy"))

@@ -38,7 +38,7 @@ func (c *console) simulate(what string, wanted func(*domain.State) bool) {
 
 func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 	t.Parallel()
-	c, ctx := restored(t, "testdata/database-v1.sql"), t.Context()
+	c, ctx := restoredV1(t), t.Context()
 	require.NoError(t, c.store.DeleteCluster(ctx, "remote")) // no worker is to reach for these
 	require.NoError(t, c.store.SetOrigin(ctx, "lab", domain.Origin{Kind: domain.SourceFile}))
 	c.execute("DELETE FROM webhooks")
@@ -97,7 +97,7 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 
 func TestAClusterThatIsOnlyNamedDemoIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	c, ctx := restored(t, "testdata/database-v1.sql"), t.Context()
+	c, ctx := restoredV1(t), t.Context()
 	c.execute("UPDATE clusters SET name = 'demo' WHERE name = 'lab'")
 
 	leftAlone := func() {

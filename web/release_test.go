@@ -28,10 +28,10 @@ const (
 // releaseDay is the end of the day on which the dump was made.
 var releaseDay = time.Date(2026, time.December, 26, 23, 0, 0, 0, time.UTC)
 
-// restored starts a console on the dump of a release, migrated to today's schema.
-func restored(t *testing.T, file string) *console {
+// restoredV1 starts a console on the dump of the first release, migrated to today's schema.
+func restoredV1(t *testing.T) *console {
 	t.Helper()
-	dump, err := os.ReadFile(file)
+	dump, err := os.ReadFile("testdata/database-v1.sql")
 	require.NoError(t, err)
 	databaseURL := dbtest.EmptyURL(t)
 	conn, err := pgx.Connect(t.Context(), databaseURL)
@@ -48,7 +48,7 @@ func restored(t *testing.T, file string) *console {
 
 func TestTheFirstReleasesDatabaseOpensWhole(t *testing.T) {
 	t.Parallel()
-	c, ctx := restored(t, "testdata/database-v1.sql"), t.Context()
+	c, ctx := restoredV1(t), t.Context()
 	state := c.state()
 	annsCap := func() domain.Limit {
 		return c.state().Plan.Queues["ours"].Allocations[domain.DefaultPool].Policies["ann"].Max[domain.GPU]

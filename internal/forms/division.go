@@ -265,7 +265,7 @@ func (f *Division) draft(base *domain.State) *domain.State {
 		return base
 	}
 	plan := base.Plan.Clone()
-	f.division(new(domain.Problems)).Apply(plan, base, f.access) // Read let through no resource that it could refuse
+	_ = f.division(new(domain.Problems)).Apply(plan, base, f.access) // Read let through no resource that it could refuse
 	return base.With(plan, base.Inventory)
 }
 
