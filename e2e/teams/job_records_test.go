@@ -25,11 +25,7 @@ func TestTheLifeOfJobs(t *testing.T) {
 	r.setMaximum(t, 100)
 	r.readSamples(t)
 	require.NoError(t, r.StartControllers("ttl-after-finished-controller"))
-	eventually(t, func(c *assert.CollectT) { // the API server takes a while to find the policy's LocalQueues
-		made, err := r.Kubectl(t.Context(), []byte(r.samples["Job"]), "create", "--dry-run=server", "--output", "yaml", "--as", "oidc:"+member, "--filename", "-")
-		require.NoError(c, err)
-		assert.Contains(c, made, kube.SubmitterAnnotation)
-	})
+	r.awaitStamps(t)
 
 	t.Run("each end is recorded with its reason", r.testEnds)
 	t.Run("a log is followed", r.testLogs)
@@ -39,6 +35,15 @@ func TestTheLifeOfJobs(t *testing.T) {
 	t.Run("jobs end and are evicted while Allot is down", r.testDowntime)
 	t.Run("another queue takes its minimum back", r.testDisplacer)
 	t.Run("Allot's rights", r.testJobRights)
+}
+
+// awaitStamps waits until deploy/submitters.yaml names who submits work.
+func (r *rig) awaitStamps(t *testing.T) {
+	eventually(t, func(c *assert.CollectT) { // the API server takes a while to find the policy's LocalQueues
+		made, err := r.Kubectl(t.Context(), []byte(r.samples["Job"]), "create", "--dry-run=server", "--output", "yaml", "--as", "oidc:"+member, "--filename", "-")
+		require.NoError(c, err)
+		assert.Contains(c, made, kube.SubmitterAnnotation)
+	})
 }
 
 func (r *rig) setMaximum(t *testing.T, gpus int) {

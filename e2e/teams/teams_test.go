@@ -124,7 +124,9 @@ func (r *team) testBinding(t *testing.T) {
 	r.awaitApplied(t)
 	assert.Zero(t, r.watch.settle(t), "GPUs of new pods")
 	r.readSamples(t)
-	if !r.namesOwners { // nor can such a cluster give a request to a launcher that has none
+	if r.namesOwners {
+		r.awaitStamps(t)
+	} else { // nor can such a cluster give a request to a launcher that has none
 		_, err := r.try(t.Context(), r.user, mpiJob, asItStands)
 		require.ErrorContains(t, err, "ask for 1m of CPU")
 		r.samples[mpiJob] = strings.Replace(mpiJobManifest, "image: busybox}", "image: busybox, resources: {requests: {cpu: 1m}}}", 1)
