@@ -72,4 +72,6 @@ type Exit struct {
 	// Reason is a sentence for whoever may see the job, such as its exit code. Message is
 	// the scheduler's own word. It may name other queues, so only admins see it.
 	Reason, Message string
+	// Surmised is set if it is pieced together from what the job left behind. It gives a job its record, but changes none.
+	Surmised bool
 }

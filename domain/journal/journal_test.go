@@ -223,3 +223,17 @@ func TestPodsThatComeAndGoForEverTakeBoundedRoom(t *testing.T) {
 	assert.Less(t, len(p.Runs[0].Stays), 210)
 	assert.InDelta(t, 30, summary(p).CardTime.Hours().InexactFloat64(), 0.01)
 }
+
+func TestASurmisedExitMakesARecordButChangesNone(t *testing.T) {
+	known := ended(1, 5, domain.Succeeded)
+	job := running(0, "n2")
+	job.ID = known.Job.ID
+	exit := domain.Exit{Job: job, At: at(9), Outcome: domain.Failed, Surmised: true}
+	known.Leave(lab(), exit)
+	assert.Equal(t, ended(1, 5, domain.Succeeded), known)
+
+	var unknown journal.Part
+	unknown.Leave(lab(), exit)
+	require.NotNil(t, unknown.End)
+	assert.Equal(t, domain.Failed, unknown.End.Outcome)
+}

@@ -47,13 +47,18 @@ type Wait struct {
 	Text string           `json:"text"`
 }
 
-// NewWait joins the causes that hold at one time. The first gives its kind.
-func NewWait(causes []explain.Wait, at time.Time) Wait {
+// WaitOf joins the causes for which a job does not run, if it has any. The first gives its kind.
+func WaitOf(s *domain.State, job domain.Job, forecast explain.Forecast, at time.Time) (w Wait, hasCause bool) {
+	ownQueue := func(h domain.Holder) bool { return h == domain.QueueHolder(job.Queue) }
+	causes := explain.WhyNotRunning(s, job, forecast, ownQueue)
+	if len(causes) == 0 {
+		return Wait{}, false
+	}
 	texts := make([]string, len(causes))
 	for i, cause := range causes {
 		texts[i] = cause.Text
 	}
-	return Wait{At: at, Kind: causes[0].Kind, Text: strings.Join(texts, " ")}
+	return Wait{At: at, Kind: causes[0].Kind, Text: strings.Join(texts, " ")}, true
 }
 
 // Act is something that a user did to the job through Allot.
@@ -121,6 +126,9 @@ func (p *Part) Miss(m Moment) {
 
 // Leave notes an eviction or an end.
 func (p *Part) Leave(s *domain.State, exit domain.Exit) {
+	if exit.Surmised && p.Job.ID != "" {
+		return
+	}
 	at := later(exit.At, exit.Job.Started)
 	ends := exit.Outcome != "" && !p.admittedAfter(at) && // or it has been run again since
 		(exit.Outcome != domain.Gone || p.End == nil || p.End.Outcome == domain.Gone)

@@ -32,7 +32,7 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	require.NoError(t, r.AddNodes(ctx, []conformance.Node{conformance.GPUNode("gpu-1", nil)}))
 	require.NoError(t, kubedriver.PlayKubelets(ctx, r.Client))
 	require.NoError(t, kubedriver.ServeLogs(ctx, r.Client))
-	api := &standIn{replies: map[string]string{"active": "[]",
+	api := &standIn{replies: map[string]string{"active": "[]", "completed": "[]",
 		"queues": `{"queuename": "root", "children": [{"queuename": "root.a", "properties": {"allot.owner": "lab/queue/a", "allot.path": "root.a"}}]}`}}
 	server := httptest.NewServer(api)
 	t.Cleanup(server.Close)
@@ -95,4 +95,18 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	api.answer("active", "[]")
 	stopped := awaitExit("long")
 	assert.Equal(t, []any{jobs[0].Key(), jobs[0].Started, domain.Stopped}, []any{stopped.Job.Key(), stopped.Job.Started, stopped.Outcome})
+
+	r.startPod(t, "missed", "missed", "ann", "0", 3)
+	r.kubectl(t, "", "wait", "pod/missed", "--for", "jsonpath={.status.phase}=Failed")
+	api.answer("completed", fmt.Sprintf(`[{"applicationID": "missed", "queueName": "root.a", "user": "ann", "submissionTime": %d, "finishedTime": %d}]`,
+		submitted, time.Now().UnixNano()))
+	scheduler = r.connect(t, settings) // as after downtime: no list of active applications has had it
+	missed := awaitExit("missed")
+	assert.Equal(t, []any{"a", "ann", domain.Failed, true}, []any{missed.Job.Queue, missed.Job.User, missed.Outcome, missed.Surmised})
+
+	api.answer("completed", "not JSON")
+	scheduler = r.connect(t, settings)
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		assert.ErrorContains(c, scheduler.Exits(ctx, state, time.Time{}, func([]domain.Exit) error { return nil }), "does not answer as YuniKorn does")
+	}, conformance.Timeout, conformance.Tick, "or the worker would never ask for that time again")
 }

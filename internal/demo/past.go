@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/allot-project/allot/domain"
-	"github.com/allot-project/allot/domain/explain"
 	"github.com/allot-project/allot/domain/journal"
 	"github.com/allot-project/allot/domain/report"
 	"github.com/allot-project/allot/internal/cluster/kueue"
@@ -117,9 +116,8 @@ func (p *past) explainWaits() {
 	state := domain.NewState(p.state.Cluster, p.state.Plan, domain.Inventory{Nodes: p.model.Nodes()}, p.jobs())
 	for id, since := range p.unexplained {
 		job, _ := p.model.Job(id)
-		ownQueue := func(h domain.Holder) bool { return h == domain.QueueHolder(job.Queue) }
-		if why := explain.WhyNotRunning(state, job.Job, kueue.Dialect{}.Forecast(state), ownQueue); len(why) > 0 {
-			p.parts[id].Wait(journal.NewWait(why, since))
+		if wait, hasCause := journal.WaitOf(state, job.Job, kueue.Dialect{}.Forecast(state), since); hasCause {
+			p.parts[id].Wait(wait)
 		}
 	}
 	clear(p.unexplained)

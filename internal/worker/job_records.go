@@ -120,14 +120,15 @@ func (r *recorder) newWaits(state *domain.State, now time.Time) map[string]journ
 	}
 	due = due[:min(len(due), explainedPerRound)]
 
-	waits := map[string]journal.Wait{}
+	if len(due) == 0 {
+		return nil
+	}
+	waits, forecast := map[string]journal.Wait{}, schedulers.Dialect(state.Cluster.Scheduler.Kind).Forecast(state)
 	for _, job := range due {
-		ownQueue := func(h domain.Holder) bool { return h == domain.QueueHolder(job.Queue) }
-		why := explain.WhyNotRunning(state, *job, schedulers.Dialect(state.Cluster.Scheduler.Kind).Forecast(state), ownQueue)
 		is := cause{started: job.Started}
-		if len(why) > 0 {
-			if is.kind = why[0].Kind; is.kind != causes[job.ID].kind {
-				waits[job.Key()] = journal.NewWait(why, now)
+		if wait, hasCause := journal.WaitOf(state, *job, forecast, now); hasCause {
+			if is.kind = wait.Kind; is.kind != causes[job.ID].kind {
+				waits[job.Key()] = wait
 			}
 		}
 		causes[job.ID] = is

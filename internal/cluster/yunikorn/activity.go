@@ -25,8 +25,9 @@ type application struct {
 	ID   string `json:"applicationID"`
 	Path string `json:"queueName"`
 	User string `json:"user"`
-	// Submitted is in nanoseconds, and Started in milliseconds, which are negative until it runs.
+	// Submitted and Finished are in nanoseconds, and Started in milliseconds, which are negative until it runs.
 	Submitted int64 `json:"submissionTime"`
+	Finished  int64 `json:"finishedTime"`
 	Started   int64 `json:"startTime"`
 	Waiting   []pod `json:"requests"`
 	Placed    []pod `json:"allocations"`
@@ -77,6 +78,12 @@ func (a api) activity(ctx context.Context) (activity, error) {
 		slices.SortFunc(app.Placed, byKey)
 	}
 	return now, nil
+}
+
+// completed returns the applications that have ended. YuniKorn keeps them for three days, or until it restarts.
+func (a api) completed(ctx context.Context) (apps []application, err error) {
+	err = a.callJSON(ctx, http.MethodGet, partitionPath+"/applications/completed", "", &apps)
+	return apps, err
 }
 
 func (now activity) noteMarks(q queueStatus) {

@@ -5,17 +5,17 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/lru"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube"
 )
-
-var _ cluster.Historian = (*Scheduler)(nil)
 
 // history notes the applications that end. YuniKorn lists one for half a minute after its last pod, so none is too short to be seen.
 type history struct {
@@ -26,6 +26,8 @@ type history struct {
 	runs *lru.Cache
 	// recalled is set once the jobs that were stored before this connection have been looked for.
 	recalled bool
+	// behind points to why the ledger still lacks what ended before this connection, or to nil.
+	behind atomic.Pointer[error]
 }
 
 type appKey struct{ id, uid string }
@@ -43,10 +45,26 @@ type passage struct {
 	preempted types.UID
 	// mayResume is set while YuniKorn still lists it, and would take a new pod for one of its own.
 	mayResume bool
+	// unseen is set if it is from YuniKorn's list of those that have completed.
+	unseen bool
 }
 
 func newHistory() *history {
-	return &history{ledger: kube.NewLedger[passage](), runs: lru.New(maxRuns)}
+	h := &history{ledger: kube.NewLedger[passage](), runs: lru.New(maxRuns)}
+	h.behind.Store(&cluster.ErrNotSynced)
+	return h
+}
+
+// catchUp notes the applications that ended before this connection. It tries until it has, or until ctx ends.
+func (h *history) catchUp(ctx context.Context, a api) {
+	_ = wait.PollUntilContextCancel(ctx, requestTimeout, true, func(ctx context.Context) (bool, error) {
+		apps, err := a.completed(ctx)
+		for _, app := range apps {
+			h.ledger.Note(time.Unix(0, app.Finished).UTC(), passage{application: app, unseen: true})
+		}
+		h.behind.Store(&err)
+		return err == nil, nil
+	})
 }
 
 func (h *history) see(now activity) {
@@ -88,17 +106,18 @@ func (h *history) recall(stored []domain.Job, now activity) {
 
 // Exits tells how applications ended, by their pods, and of those that lost all of their pods to a preemption.
 func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
+	behind := *s.history.behind.Load() // first, or the ledger could fill after it was found empty
 	now, err := s.snapshot()
 	if errors.Is(err, errNotInstalled) {
 		return nil
 	} else if err != nil || !s.history.ledger.IsDue() {
-		return err
+		return cmp.Or(err, behind)
 	}
 	pods, err := s.source.Pods(state.Capacity)
 	if err != nil {
 		return err
 	}
-	return s.history.ledger.Tell(since, exitReader{s.history, state, now, now.queuesByPath(state), pods}.exitsOf, keep)
+	return cmp.Or(s.history.ledger.Tell(since, exitReader{s.history, state, now, now.queuesByPath(state), pods}.exitsOf, keep), behind)
 }
 
 // exitReader turns passages into exits, for one round.
@@ -124,7 +143,7 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 	from, until := pods.Span()
 	ending, notice := pods.Unreplaced().Ending(), pods.Unreplaced().Notice()
 	isPreempted := notice != "" && !ending.ByAllot && ending.Outcome != domain.Succeeded
-	waited := p.preempted == "" && !p.mayResume && p.stored == nil && !p.isIdle() && len(p.Placed) == 0
+	waited := p.preempted == "" && !p.mayResume && !p.unseen && p.stored == nil && !p.isIdle() && len(p.Placed) == 0
 	switch {
 	case waited && (from.IsZero() || isPreempted):
 		return []domain.Exit{{Job: job, At: at, Outcome: domain.Stopped, Reason: "Its pods were deleted before they had nodes."}}
@@ -142,7 +161,7 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 		}
 	}
 	pods.Size(&job)
-	exit := domain.Exit{Job: job, At: until, Outcome: ending.Outcome, Reason: ending.Reason}
+	exit := domain.Exit{Job: job, At: until, Outcome: ending.Outcome, Reason: ending.Reason, Surmised: p.unseen}
 	switch {
 	case isPreempted:
 		exit.Eviction, exit.Reason, exit.Message = r.now.eviction(notice, r.queues), "YuniKorn preempted it.", notice

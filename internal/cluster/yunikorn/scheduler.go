@@ -83,6 +83,8 @@ func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 	defer pods.Wait()
 	pods.Go(func() { s.source.WatchPods(ctx, changed) })
 	pods.Go(func() { s.history.ledger.Watch(ctx, changed) })
+	// After the first read, so that no application ends between the two lists.
+	catchUp := sync.OnceFunc(func() { pods.Go(func() { s.history.catchUp(ctx, s.api) }) })
 	for {
 		began := time.Now()
 		now, err := s.api.activity(ctx)
@@ -91,6 +93,7 @@ func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 		}
 		if err == nil {
 			s.history.see(now)
+			catchUp()
 		}
 		if s.store(now, err) {
 			changed()
