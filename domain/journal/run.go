@@ -67,17 +67,19 @@ func (r *Run) place(s *domain.State, job domain.Job, m Moment) {
 	}
 	for i := range r.Stays {
 		stay := &r.Stays[i]
-		if here := (place{stay.Node, stay.Pool}); !stay.Until.IsZero() {
+		if !stay.Until.IsZero() {
 			continue
-		} else if now := arrived[here]; now.Pods == stay.Pods && maps.Equal(now.Requests, stay.Requests) {
+		}
+		here := place{stay.Node, stay.Pool}
+		if now := arrived[here]; now.Pods == stay.Pods && maps.Equal(now.Requests, stay.Requests) {
 			delete(arrived, here)
 		} else {
 			stay.Until = m.Since
 		}
 	}
-	r.begin(s, slices.DeleteFunc(slices.Clone(job.Placed), func(p domain.Placed) bool {
+	r.begin(s, domain.Keep(job.Placed, func(p domain.Placed) bool {
 		_, isNew := arrived[place{p.Node, p.Pool}]
-		return !isNew
+		return isNew
 	}), from)
 	if len(r.Stays) > maxStays+8*len(job.Placed) {
 		r.condense()

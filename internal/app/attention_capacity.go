@@ -36,9 +36,7 @@ var shortfallsOf = domain.Memo(func(s *domain.State) (all []shortfall) {
 })
 
 func unmetGuarantees(s situation) Concern {
-	unmet := domain.Keep(shortfallsOf(s.State), func(u shortfall) bool {
-		return s.Access.Manages(u.Holder) || !u.Holder.IsQueue() && s.Access.Divides(u.Holder.Name)
-	})
+	unmet := domain.Keep(shortfallsOf(s.State), func(u shortfall) bool { return s.Access.Oversees(u.Holder) })
 	if len(unmet) == 0 {
 		return Concern{}
 	}

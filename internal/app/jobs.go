@@ -25,7 +25,11 @@ func (a *App) Job(ctx context.Context, s Scope, key string) (Job, error) {
 		return Job{}, err
 	}
 	record, found := records[key]
-	if !found || !record.Summary(time.Now()).VisibleTo(s.Access) {
+	if !found {
+		return Job{}, domain.NotFound("job", key)
+	}
+	summary := record.Summary(time.Now())
+	if !summary.VisibleTo(s.Access) {
 		return Job{}, domain.NotFound("job", key)
 	}
 	reader := journal.Reader{Access: s.Access}
@@ -35,7 +39,7 @@ func (a *App) Job(ctx context.Context, s Scope, key string) (Job, error) {
 			reader.Jobs = append(reader.Jobs, key)
 		}
 	}
-	return Job{Summary: record.Summary(time.Now()), Timeline: record.Timeline(reader), Parts: record.Parts, Work: s.workOf(record)}, err
+	return Job{Summary: summary, Timeline: record.Timeline(reader), Parts: record.Parts, Work: s.workOf(record)}, err
 }
 
 func (s Scope) workOf(record journal.Record) *domain.Work {

@@ -40,9 +40,11 @@ func Enliven(ctx context.Context, store *db.Store) error {
 
 // hasDemoNodes reports whether a cluster is for planning only, with the demo's scheduler and nodes.
 func hasDemoNodes(state *domain.State) bool {
+	if state.Cluster.Live() || state.Cluster.Scheduler.Kind != kueue.Kind {
+		return false
+	}
 	inventory, err := Inventory()
-	return err == nil && !state.Cluster.Live() && state.Cluster.Scheduler.Kind == kueue.Kind &&
-		slices.Equal(domain.NodeNames(state.Inventory.Nodes), domain.NodeNames(inventory.Nodes))
+	return err == nil && slices.Equal(domain.NodeNames(state.Inventory.Nodes), domain.NodeNames(inventory.Nodes))
 }
 
 // Simulator runs a store's simulated clusters, and connects to all others as usual.

@@ -168,10 +168,6 @@ func (f *Division) Navigate() {
 
 func settingText(plan domain.Plan, s timed.Setting) string {
 	value, _ := timed.ValueOf(plan, s)
-	return valueText(s, value)
-}
-
-func valueText(s timed.Setting, value timed.SettingValue) string {
 	if !value.Set {
 		return ""
 	}

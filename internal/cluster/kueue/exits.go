@@ -15,13 +15,10 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/allot-project/allot/domain"
-	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/cluster/kube/informer"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
-
-var _ cluster.Historian = (*Scheduler)(nil)
 
 // finishedMemory is how long ago a Workload may have finished for Allot to keep a copy. Kueue may keep it for ever.
 const finishedMemory = 31 * 24 * time.Hour

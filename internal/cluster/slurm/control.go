@@ -64,7 +64,7 @@ func (c control) Act(ctx context.Context, state *domain.State, work domain.Work,
 		}
 		return domain.Refuse(domain.ErrStale, "The job has ended.")
 	}
-	if _, kind := jobs[0].family(); kind == kindHeterogeneous && len(only(others, func(j job) bool { return !j.ended() })) > 0 {
+	if _, kind := jobs[0].family(); kind == kindHeterogeneous && slices.ContainsFunc(others, func(j job) bool { return !j.ended() }) {
 		return domain.Refuse(domain.ErrForbidden, "Slurm acts on a heterogeneous job as a whole, and this one has components under another name or in another queue.")
 	}
 	switch action.Verb {
@@ -75,7 +75,7 @@ func (c control) Act(ctx context.Context, state *domain.State, work domain.Work,
 	case domain.ReleaseJob:
 		return c.release(ctx, jobs)
 	case domain.RankJob:
-		return c.rank(ctx, only(jobs, job.waits), action.Priority)
+		return c.rank(ctx, domain.Keep(jobs, job.waits), action.Priority)
 	default:
 		return fmt.Errorf("there is no action %q", action.Verb)
 	}
@@ -84,19 +84,19 @@ func (c control) Act(ctx context.Context, state *domain.State, work domain.Work,
 // hold sets a user's hold, which release can tell from an administrator's. It avoids `scontrol requeuehold`,
 // whose reason stays the same when an administrator adds their own hold.
 func (c control) hold(ctx context.Context, jobs []job) error {
-	running := only(jobs, func(j job) bool { return !j.waits() && j.state != "COMPLETING" })
+	running := domain.Keep(jobs, func(j job) bool { return !j.waits() && j.state != "COMPLETING" })
 	if slices.ContainsFunc(running, func(j job) bool { return !j.requeues }) {
 		return domain.Refuse(domain.ErrInUse, "Slurm cannot put this job back in line: it is interactive, or was submitted with --no-requeue. It can only be stopped.")
 	}
 	// On a job that is held already, uhold would turn an administrator's hold into a user's.
-	if err := c.each(ctx, only(jobs, func(j job) bool { return !j.held() }), "scontrol uhold "); err != nil {
+	if err := c.each(ctx, domain.Keep(jobs, func(j job) bool { return !j.held() }), "scontrol uhold "); err != nil {
 		return err
 	}
 	return c.each(ctx, running, "scontrol requeue ")
 }
 
 func (c control) release(ctx context.Context, jobs []job) error {
-	held := only(jobs, job.held)
+	held := domain.Keep(jobs, job.held)
 	for _, j := range held {
 		switch j.reason {
 		case "JobHeldUser":
@@ -159,10 +159,6 @@ func among(state *domain.State, parts []domain.Job) func(job) bool {
 		now, isOurs := j.in(state)
 		return isOurs && (keys[now.Key()] || arrays[array{now.Queue, now.Name, now.Object, now.User}])
 	}
-}
-
-func only(jobs []job, test func(job) bool) []job {
-	return slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return !test(j) })
 }
 
 // each runs a command, and adds the jobs' address to its last word.

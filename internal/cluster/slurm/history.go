@@ -60,8 +60,6 @@ type sighting struct {
 	end          time.Time
 }
 
-var _ cluster.Historian = (*Scheduler)(nil)
-
 // Exits hands on what has been read in the background, and runs no command itself.
 func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
 	h := &s.history

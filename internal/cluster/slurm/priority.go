@@ -32,7 +32,7 @@ func (c control) rank(ctx context.Context, jobs []job, priority int) error {
 	if len(jobs) == 0 {
 		return domain.Refuse(domain.ErrStale, "The job has started, and in Slurm priority only orders the jobs that wait.")
 	}
-	if jobs = only(jobs, func(j job) bool { return priorityOf(j.nice) != priority }); len(jobs) == 0 {
+	if jobs = domain.Keep(jobs, func(j job) bool { return priorityOf(j.nice) != priority }); len(jobs) == 0 {
 		return nil
 	}
 	switch priority {
@@ -51,7 +51,7 @@ func (c control) raise(ctx context.Context, jobs []job) (err error) {
 	if slices.ContainsFunc(jobs, job.held) {
 		return domain.Refuse(domain.ErrInUse, "A held job has no place in line. Release it first.")
 	}
-	if low := only(jobs, func(j job) bool { return j.nice > 0 }); len(low) > 0 { // its own place cannot be read until then
+	if low := domain.Keep(jobs, func(j job) bool { return j.nice > 0 }); len(low) > 0 { // its own place cannot be read until then
 		if err := c.setNice(ctx, low, 0); err != nil {
 			return err
 		}
@@ -79,8 +79,8 @@ func leadFor(family, account string, line []job) (int, error) {
 	order := func(a, b job) int {
 		return cmp.Or(cmp.Compare(b.priority, a.priority), a.submitted.Compare(b.submitted), cmp.Compare(len(a.id), len(b.id)), cmp.Compare(a.id, b.id))
 	}
-	line = only(line, func(j job) bool { return !j.held() })
-	own := only(line, isOwn)
+	line = domain.Keep(line, func(j job) bool { return !j.held() })
+	own := domain.Keep(line, isOwn)
 	if len(own) == 0 {
 		return 0, domain.Refuse(domain.ErrStale, "The job no longer waits.")
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
-	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/cluster/kube/control"
 )
 
@@ -41,11 +40,7 @@ func (Dialect) Terms(verb domain.JobVerb, work domain.Work) cluster.Terms {
 
 // Control reaches the cluster's API server.
 func (Dialect) Control(_ string, origin domain.Origin) (cluster.JobControl, error) {
-	config, err := kube.OriginConfig(origin)
-	if err != nil {
-		return nil, err
-	}
-	client, err := control.New(config, control.BoundByAllot(jobsRoleName, rightsFile))
+	client, err := control.NewBound(origin, jobsRoleName, rightsFile)
 	if err != nil {
 		return nil, err
 	}

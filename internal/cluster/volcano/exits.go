@@ -10,13 +10,10 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/allot-project/allot/domain"
-	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/cluster/kube/informer"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
-
-var _ cluster.Historian = (*Scheduler)(nil)
 
 // maxRuns bounds how many jobs' starts are remembered.
 const maxRuns = 100_000

@@ -22,6 +22,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster/kube"
 )
 
 // ErrGone refuses an action on a job that has ended meanwhile.
@@ -32,11 +33,6 @@ type Rights struct {
 	Role string
 	// Remedy is a sentence on how Allot comes to have the role in a namespace.
 	Remedy string
-}
-
-// BoundByAllot is the Rights of a role that Allot binds to itself, from one of the repository's files.
-func BoundByAllot(role, file string) Rights {
-	return Rights{role, "It gets those rights in the namespaces of its queues once an admin has applied this release's `" + file + "` and enforcement is on."}
 }
 
 // Client reaches one cluster.
@@ -62,6 +58,15 @@ func New(config *rest.Config, rights Rights) (*Client, error) {
 		return nil, fmt.Errorf("setting up the clients: %w", err)
 	}
 	return &Client{objects, names, core, authorization.SelfSubjectAccessReviews(), rights}, nil
+}
+
+// NewBound is New for a role that Allot binds to itself, from one of the repository's files.
+func NewBound(origin domain.Origin, role, file string) (*Client, error) {
+	config, err := kube.OriginConfig(origin)
+	if err != nil {
+		return nil, err
+	}
+	return New(config, Rights{role, "It gets those rights in the namespaces of its queues once an admin has applied this release's `" + file + "` and enforcement is on."})
 }
 
 // Namespace is one in which Allot has its rights over jobs, with the pods that it had when it was entered.
