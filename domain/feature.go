@@ -9,6 +9,7 @@ const (
 	FeatureExclusiveGPU    Feature = "Exclusive GPU"
 	FeatureSharedGPU       Feature = "Shared GPU"
 	FeatureMaxApplications Feature = "Max applications"
+	FeatureMaxRunTime      Feature = "Max run time"
 	FeatureMembers         Feature = "Members"
 	FeatureGroups          Feature = "Groups"
 	FeatureServiceAccounts Feature = "Service accounts"
@@ -22,6 +23,7 @@ const (
 	FeatureTopology        Feature = "Topology"
 	FeatureAutoscale       Feature = "Autoscaling"
 	FeatureWeight          Feature = "Weight"
+	FeatureFairOverTime    Feature = "Fair over time"
 	FeatureMinimum         Feature = "Minimum"
 	FeatureMaximum         Feature = "Maximum"
 	FeatureReserved        Feature = "Reserved"
@@ -34,11 +36,11 @@ const (
 // Features returns every feature in display order.
 func Features() []Feature {
 	return []Feature{
-		FeatureQuota, FeatureExclusiveGPU, FeatureSharedGPU, FeatureMaxApplications, FeatureMembers,
+		FeatureQuota, FeatureExclusiveGPU, FeatureSharedGPU, FeatureMaxApplications, FeatureMaxRunTime, FeatureMembers,
 		FeatureGroups, FeatureServiceAccounts, FeatureNamespaces,
 		FeaturePriority, FeatureOrdering, FeatureState, FeaturePools, FeaturePoolOrder,
 		FeatureTolerations, FeatureTopology, FeatureAutoscale,
-		FeatureWeight, FeatureMinimum, FeatureMaximum, FeatureReserved, FeatureUserWeight, FeatureUserLimits,
+		FeatureWeight, FeatureFairOverTime, FeatureMinimum, FeatureMaximum, FeatureReserved, FeatureUserWeight, FeatureUserLimits,
 		FeatureJobPriority, FeatureProtected,
 	}
 }
@@ -86,6 +88,7 @@ func (p Plan) FeaturesOf(h Holder) map[Feature]bool {
 	if h.IsQueue() {
 		queue := p.Queues[h.Name]
 		use(FeatureQuota, hasQuota(queue))
+		use(FeatureMaxRunTime, queue.MaxRunTime > 0)
 		use(FeatureMembers, len(queue.Members) > 0)
 		use(FeatureGroups, len(queue.Groups) > 0)
 		use(FeatureServiceAccounts, len(queue.ServiceAccounts) > 0)
@@ -113,6 +116,7 @@ func (p Plan) FeaturesOf(h Holder) map[Feature]bool {
 func (p Pool) Features() map[Feature]bool {
 	return map[Feature]bool{
 		FeatureTolerations: len(p.Tolerations) > 0, FeatureTopology: len(p.Topology) > 0, FeatureAutoscale: p.Autoscale != nil,
+		FeatureFairOverTime: p.HalfLife > 0,
 	}
 }
 

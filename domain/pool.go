@@ -20,6 +20,8 @@ type Pool struct {
 	Topology []string `json:"topology,omitempty"`
 	// Autoscale is set if quotas go by the size that the pool can grow to.
 	Autoscale *Autoscale `json:"autoscale,omitempty"`
+	// HalfLife is set if spare capacity goes first to those who used little of late. Use counts half after that long.
+	HalfLife Duration `json:"halfLife,omitempty"`
 }
 
 // Clone returns a pool that can be edited without touching p.
@@ -39,6 +41,7 @@ type PoolChange struct {
 	Remarks, Selector, DedicatedTo Optional[string]
 	Nodes, Topology                Optional[[]string]
 	Tolerations                    Optional[[]Toleration]
+	HalfLife                       Optional[Duration]
 	// Autoscale is set to nil for a pool of fixed nodes.
 	Autoscale Optional[*AutoscaleChange]
 }
@@ -77,6 +80,7 @@ func (c PoolChange) Result(plan Plan) (p Pool) {
 	}
 	p.Remarks, p.Selector, p.DedicatedTo = c.Remarks.Or(p.Remarks), c.Selector.Or(p.Selector), c.DedicatedTo.Or(p.DedicatedTo)
 	p.Nodes, p.Topology, p.Tolerations = c.Nodes.Or(p.Nodes), c.Topology.Or(p.Topology), c.Tolerations.Or(p.Tolerations)
+	p.HalfLife = c.HalfLife.Or(p.HalfLife)
 	if c.Autoscale.Set {
 		p.Autoscale = c.Autoscale.Value.over(p.Autoscale)
 	}
@@ -104,6 +108,7 @@ func (d *Difference) comparePools(a, b Pool) {
 	d.text("Dedicated to", a.DedicatedTo, b.DedicatedTo)
 	d.names("Tolerations", TolerationTexts(a.Tolerations), TolerationTexts(b.Tolerations))
 	d.text("Topology", strings.Join(a.Topology, ", "), strings.Join(b.Topology, ", "))
+	d.text("Half-life of recent use", cmp.Or(a.HalfLife.String(), TextNone), cmp.Or(b.HalfLife.String(), TextNone))
 	d.compareAutoscales(*cmp.Or(a.Autoscale, &Autoscale{}), *cmp.Or(b.Autoscale, &Autoscale{}))
 }
 

@@ -29,6 +29,8 @@ type Queue struct {
 	// DefaultIn names those of them that have several queues, and send work that names none to this one.
 	DefaultIn       []string `json:"defaultIn,omitempty"`
 	MaxApplications Limit    `json:"maxApplications,omitzero"`
+	// MaxRunTime is the longest that one of its jobs may run, over all its runs. Zero is no limit.
+	MaxRunTime Duration `json:"maxRunTime,omitempty"`
 	// Priority ranks the queue's jobs against other queues' for spare capacity.
 	Priority    int         `json:"priority,omitempty"`
 	Ordering    Ordering    `json:"ordering"`
@@ -94,6 +96,7 @@ type QueueChange struct {
 	Members, Groups, ServiceAccounts Optional[[]string]
 	Namespaces, DefaultIn, PoolOrder Optional[[]string]
 	MaxApplications                  Optional[Limit]
+	MaxRunTime                       Optional[Duration]
 	Priority                         Optional[int]
 	Ordering                         Optional[Ordering]
 	State                            Optional[QueueState]
@@ -124,6 +127,7 @@ func (c QueueChange) Apply(plan Plan, s *State, by Access) (problems Problems) {
 	q.ServiceAccounts = serviceAccountNames(c.ServiceAccounts.Or(q.ServiceAccounts))
 	q.Namespaces, q.DefaultIn = c.Namespaces.Or(q.Namespaces), c.DefaultIn.Or(q.DefaultIn)
 	q.MaxApplications, q.Priority = c.MaxApplications.Or(q.MaxApplications), c.Priority.Or(q.Priority)
+	q.MaxRunTime = c.MaxRunTime.Or(q.MaxRunTime)
 	q.Ordering, q.State = c.Ordering.Or(q.Ordering), c.State.Or(q.State)
 	if c.PoolOrder.Set && !slices.Equal(c.PoolOrder.Value, q.Pools()) { // the order that holds anyway is no change
 		q.PoolOrder = c.PoolOrder.Value
@@ -152,6 +156,7 @@ func (c *checker) checkQueue(name string) {
 	c.checkNamesOnCluster(Without(queue.Members, old.Members))
 	c.checkObjects(old, queue)
 	c.checkApplications("max_applications", queue.MaxApplications)
+	c.problems.Check("max_run_time", "Max run time", queue.MaxRunTime.Check())
 	c.checkQuota(old, queue)
 	if queue.Priority < 0 || queue.Priority > MaxPriority {
 		c.problems.Add("priority", "Priority must be from 0 to %d.", MaxPriority)
@@ -176,6 +181,7 @@ func (d *Difference) compareQueues(a, b Queue) {
 	d.limit("Quota of other accelerators", "", a.OtherAccelerators.Limit(), b.OtherAccelerators.Limit())
 	d.text("Memory unit", string(cmp.Or(a.MemoryUnit, UnitGi)), string(cmp.Or(b.MemoryUnit, UnitGi)))
 	d.limit("Max applications", "", a.MaxApplications, b.MaxApplications)
+	d.text("Max run time", cmp.Or(a.MaxRunTime.String(), TextNoLimit), cmp.Or(b.MaxRunTime.String(), TextNoLimit))
 	d.names("Members", a.Members, b.Members)
 	d.names("Groups", a.Groups, b.Groups)
 	d.names("Service accounts", a.ServiceAccounts, b.ServiceAccounts)

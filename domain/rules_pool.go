@@ -19,6 +19,7 @@ func (c *checker) checkPool(name string) {
 	}
 	c.checkTolerations(pool.Tolerations)
 	c.checkTopology(name)
+	c.problems.Check("half_life", "Half-life", pool.HalfLife.Check())
 }
 
 func (c *checker) checkDefaultPool(pool Pool) {

@@ -35,6 +35,7 @@ type PoolSettings struct {
 	Tolerations Optional[[]Toleration] `json:"tolerations,omitzero" doc:"The taints, beside the usual ones for GPUs, with which a node still takes its work."`
 	Topology    Optional[[]string]     `json:"topology,omitzero" doc:"The node labels that a job can ask to stay within, the widest first."`
 	Autoscale   Optional[*Autoscale]   `json:"autoscale,omitzero" doc:"The size that it can grow to. Null for a pool of fixed nodes."`
+	HalfLife    Optional[*string]      `json:"half_life,omitzero" doc:"Gives spare capacity first to those who used little of late. Use counts half after this long, such as 7d. Null to go by weights alone."`
 }
 
 // Toleration names a taint.
@@ -88,7 +89,7 @@ func (c *call) showPool(name string) Pool {
 	return Pool{Name: name, Totals: showTotals(c.Cluster, pool.Up), FullSize: showFullSize(pool), Settings: when(c.User.IsAdmin(), &PoolSettings{
 		Remarks: sent(p.Remarks), Selector: sent(p.Selector), Nodes: sent(listOf(p.Nodes)), DedicatedTo: sent(p.DedicatedTo),
 		Tolerations: sent(each(p.Tolerations, func(t domain.Toleration) Toleration { return Toleration(t) })),
-		Topology:    sent(listOf(p.Topology)), Autoscale: sent(showAutoscale(p.Autoscale)),
+		Topology:    sent(listOf(p.Topology)), Autoscale: sent(showAutoscale(p.Autoscale)), HalfLife: showDuration(p.HalfLife),
 	})}
 }
 
@@ -106,7 +107,7 @@ func showAutoscale(a *domain.Autoscale) *Autoscale {
 func (s PoolSettings) change(r *reader, name string, stored domain.Pool) domain.PoolChange {
 	return domain.PoolChange{
 		Name: name, Remarks: text(s.Remarks), Selector: text(s.Selector), DedicatedTo: text(s.DedicatedTo),
-		Nodes: r.words("nodes", s.Nodes), Topology: r.words("topology", s.Topology),
+		Nodes: r.words("nodes", s.Nodes), Topology: r.words("topology", s.Topology), HalfLife: r.duration("half_life", "Half-life", s.HalfLife),
 		Tolerations: given(s.Tolerations, func(all []Toleration) []domain.Toleration {
 			return each(all, func(t Toleration) domain.Toleration { return domain.Toleration(t) })
 		}),

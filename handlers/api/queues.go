@@ -31,6 +31,7 @@ type QueueSettings struct {
 	Quota             Optional[Quantities]     `json:"quota,omitzero" doc:"The ceiling over all pools, of cpu, memory, gpu, shared_gpu and whatever else nodes offer. But for cpu and memory, 0 forbids and null is no limit."`
 	OtherAccelerators Optional[string]         `json:"other_accelerators,omitzero" enum:"none,unlimited" nullable:"false" doc:"The quota of accelerators that nodes come to offer later. A new queue has none."`
 	MaxApplications   Optional[*domain.Amount] `json:"max_applications,omitzero"`
+	MaxRunTime        Optional[*string]        `json:"max_run_time,omitzero" doc:"The longest that a job may run, such as 36h or 7d. Null for no limit."`
 	Members           Optional[[]string]       `json:"members,omitzero" doc:"Shown only to those who manage the queue."`
 	Groups            Optional[[]string]       `json:"groups,omitzero" doc:"Without the cluster's group prefix. Shown only to those who manage the queue."`
 	ServiceAccounts   Optional[[]string]       `json:"service_accounts,omitzero" doc:"Each as namespace/name. Shown only to those who manage the queue."`
@@ -120,8 +121,8 @@ func (c *call) showQueue(name string) Queue {
 		Groups: when(manages, sent(listOf(q.Groups))), ServiceAccounts: when(manages, sent(listOf(q.ServiceAccounts))),
 		Namespaces: sent(listOf(q.Namespaces)), DefaultIn: sent(listOf(q.DefaultIn)),
 		Quota: showLimits(q.Quotas(resources), resources...), OtherAccelerators: sent(q.OtherAccelerators.Choice()),
-		MaxApplications: sent(showLimit(q.MaxApplications)),
-		Priority:        sent(q.Priority), Ordering: sent(string(q.Ordering)), State: sent(string(q.State)), PoolOrder: sent(listOf(q.Pools())),
+		MaxApplications: sent(showLimit(q.MaxApplications)), MaxRunTime: showDuration(q.MaxRunTime),
+		Priority: sent(q.Priority), Ordering: sent(string(q.Ordering)), State: sent(string(q.State)), PoolOrder: sent(listOf(q.Pools())),
 		JobType: sent(q.Categories[domain.JobType]), UserGroup: sent(q.Categories[domain.UserGroup]), ResourceNeed: sent(q.Categories[domain.ResourceNeed]),
 	}}
 }
@@ -141,6 +142,7 @@ func (s QueueSettings) change(r *reader, name string, stored domain.Queue) domai
 		DefaultIn:         r.words("default_in", s.DefaultIn),
 		PoolOrder:         r.names("pool_order", s.PoolOrder),
 		MaxApplications:   given(s.MaxApplications, limitOf),
+		MaxRunTime:        r.duration("max_run_time", "Max run time", s.MaxRunTime),
 		Priority:          asSent(s.Priority),
 		Ordering:          choice[domain.Ordering](s.Ordering),
 		State:             choice[domain.QueueState](s.State),

@@ -51,6 +51,15 @@ func (r *reader) words(field string, o Optional[[]string]) domain.Optional[[]str
 	return names
 }
 
+func (r *reader) duration(field, label string, o Optional[*string]) domain.Optional[domain.Duration] {
+	d, err := domain.ParseDuration(valueOf(o.Value))
+	r.problems.Check(field, label, err)
+	return domain.Optional[domain.Duration]{Value: d, Set: o.Sent}
+}
+
+// showDuration is the inverse of reader.duration.
+func showDuration(d domain.Duration) Optional[*string] { return sent(when(d > 0, new(d.Input()))) }
+
 // isNull reports whether a whole set of quantities was sent as null.
 func isNull(o Optional[Quantities]) bool { return o.Sent && o.Value == nil }
 

@@ -242,6 +242,12 @@ func wholeNumberOf(unit domain.Amount) func(string) (domain.Amount, error) {
 	return func(text string) (domain.Amount, error) { return domain.ParseWhole(text, unit) }
 }
 
+func readDuration(problems *domain.Problems, field, label, text string) domain.Duration {
+	d, err := domain.ParseDuration(text)
+	problems.Check(field, label, err)
+	return d
+}
+
 func readApplications(problems *domain.Problems, field, text string, stored domain.Limit) domain.Limit {
 	return readLimit(problems, field, "Max applications", text, stored, func(text string) (domain.Amount, error) {
 		n, err := domain.ParseBetween(text, 0, domain.MaxApplications)

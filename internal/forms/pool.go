@@ -20,6 +20,7 @@ type Pool struct {
 	Nodes       []string  `schema:"nodes"`
 	Tolerations []string  `schema:"tolerations"`
 	Topology    []string  `schema:"topology"`
+	HalfLife    string    `schema:"half_life"`
 	Autoscale   Autoscale `schema:"autoscale"`
 
 	stored Autoscale
@@ -42,7 +43,7 @@ func EditPool(plan domain.Plan, name string) *Pool {
 	return &Pool{
 		Base: editing(plan, domain.Part{Pool: name}),
 		Name: name, Remarks: p.Remarks, Selector: p.Selector, Nodes: p.Nodes, DedicatedTo: p.DedicatedTo,
-		Tolerations: domain.TolerationTexts(p.Tolerations), Topology: p.Topology,
+		Tolerations: domain.TolerationTexts(p.Tolerations), Topology: p.Topology, HalfLife: p.HalfLife.Input(),
 		Autoscale: autoscaleText(p.Autoscale), stored: autoscaleText(p.Autoscale),
 	}
 }
@@ -92,6 +93,7 @@ func (f *Pool) PoolChange() (domain.PoolChange, domain.Problems) {
 		Nodes:       typed(f.posted, "nodes", f.Nodes),
 		Topology:    typed(f.posted, "topology", f.Topology),
 		Tolerations: typed(f.posted, "tolerations", tolerations),
+		HalfLife:    typed(f.posted, "half_life", readDuration(&problems, "half_life", "Half-life", f.HalfLife)),
 	}
 	if slices.ContainsFunc(domain.SortedNames(f.posted), isAutoscale) {
 		change.Autoscale = domain.Some(f.readAutoscale(&problems))
@@ -128,7 +130,7 @@ func (f *Pool) Lines() []Line {
 		{"Remarks", f.Remarks}, {"Label selector", f.Selector},
 		{"Node names", strings.Join(f.Nodes, ", ")}, {"Dedicated to", f.DedicatedTo},
 		{"Tolerations", strings.Join(f.Tolerations, ", ")}, {"Topology", strings.Join(f.Topology, ", ")},
-		{"Max nodes", f.Autoscale.MaxNodes}, {"GPU resource", f.Autoscale.GPUResource},
+		{"Half-life", f.HalfLife}, {"Max nodes", f.Autoscale.MaxNodes}, {"GPU resource", f.Autoscale.GPUResource},
 	}
 	for _, r := range domain.SortedResources(f.Autoscale.Node) {
 		lines = append(lines, Line{r.Label() + " of each node", f.Autoscale.Node[r]})

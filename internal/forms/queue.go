@@ -32,6 +32,7 @@ type Queue struct {
 	Quotas            []Quota  `schema:"-" fields:"gpu_mode gpu shared_gpu_mode shared_gpu quota"`
 	OtherAccelerators string   `schema:"other_accelerators"`
 	MaxApplications   string   `schema:"max_applications"`
+	MaxRunTime        string   `schema:"max_run_time"`
 	ObjectType        string   `schema:"object_type"`
 	Users             []string `schema:"users"`
 	Groups            []string `schema:"groups"`
@@ -65,7 +66,7 @@ func queueForm(base Base, name string, q domain.Queue, offered []domain.Resource
 		Base: base, Name: name, Remarks: q.Remarks, Tenant: q.Tenant, stored: q,
 		CPU:    limitText(q.Quota[domain.CPU], domain.Core),
 		Memory: memoryText(q.Quota[domain.Memory], q.MemoryUnit), MemoryUnit: string(cmp.Or(q.MemoryUnit, domain.UnitGi)),
-		MaxApplications: limitText(q.MaxApplications, 1), Priority: strconv.Itoa(q.Priority),
+		MaxApplications: limitText(q.MaxApplications, 1), MaxRunTime: q.MaxRunTime.Input(), Priority: strconv.Itoa(q.Priority),
 		Ordering: string(q.Ordering), State: string(q.State), ObjectType: ObjectTypeUser, Users: chosen(q.Members),
 		JobType: q.Categories[domain.JobType], UserGroup: q.Categories[domain.UserGroup], ResourceNeed: q.Categories[domain.ResourceNeed],
 		Groups: chosen(q.Groups), ServiceAccounts: chosen(q.ServiceAccounts), Namespaces: chosen(q.Namespaces), DefaultIn: chosen(q.DefaultIn),
@@ -143,6 +144,7 @@ func (f *Queue) Change() (domain.Change, domain.Problems) {
 		DefaultIn:         typed(posted, "default_in", f.DefaultIn),
 		PoolOrder:         typed(posted, "pool_order", f.PoolOrder),
 		MaxApplications:   typed(posted, "max_applications", readApplications(&problems, "max_applications", f.MaxApplications, f.stored.MaxApplications)),
+		MaxRunTime:        typed(posted, "max_run_time", readDuration(&problems, "max_run_time", "Max run time", f.MaxRunTime)),
 		Priority:          typed(posted, "priority", priority),
 		Ordering:          picked(posted, "ordering", domain.Ordering(f.Ordering)),
 		State:             picked(posted, "state", domain.QueueState(f.State)),
@@ -158,7 +160,7 @@ func (f *Queue) Lines() []Line {
 	}
 	return append(lines, []Line{
 		{"Other accelerators", quotaWords(f.OtherAccelerators, "")},
-		{"Max applications", f.MaxApplications}, {"Priority", f.Priority}, {"Ordering", f.Ordering},
+		{"Max applications", f.MaxApplications}, {"Max run time", f.MaxRunTime}, {"Priority", f.Priority}, {"Ordering", f.Ordering},
 		{"State", f.State}, {"Members", strings.Join(f.Users, ", ")}, {"Pool order", strings.Join(f.PoolOrder, ", ")},
 		{"Groups", strings.Join(f.Groups, ", ")}, {"Service accounts", strings.Join(f.ServiceAccounts, ", ")},
 		{"Namespaces", strings.Join(f.Namespaces, ", ")}, {"Default queue in", strings.Join(f.DefaultIn, ", ")},

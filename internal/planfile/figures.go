@@ -34,6 +34,9 @@ var (
 		}
 		return nil
 	}, whole(1, domain.MaxApplications).schema)
+
+	duration = scalar(domain.ParseDuration, func(d domain.Duration) *yaml.Node { return figureNode(d.Input()) },
+		schema{"type": []string{"string", "null"}, "pattern": domain.DurationPattern})
 )
 
 func parseAmount(r domain.Resource, text string) (domain.Amount, error) {
