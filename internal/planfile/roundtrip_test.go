@@ -31,6 +31,7 @@ var (
 	limits       = some(resource, rapid.Map(amount, domain.LimitOf))
 	quotas       = some(resource, rapid.OneOf(rapid.Just(domain.Limit{}), rapid.Map(amount, domain.LimitOf)))
 	applications = oneOf(domain.Limit{}, domain.LimitOf(1), domain.LimitOf(domain.MaxApplications))
+	duration     = oneOf(0, 1, 90*domain.Minute, domain.Day+domain.Second, domain.MaxDuration)
 	shares       = some(resource, rapid.OneOf(
 		rapid.Map(amount, func(a domain.Amount) domain.Share { return domain.Share{Amount: a} }),
 		rapid.Map(rapid.Int64Range(1, int64(domain.Whole)), func(n int64) domain.Share { return domain.Share{Percent: domain.Percent(n)} })))
@@ -66,6 +67,7 @@ func drawPlan(t *rapid.T) domain.Plan {
 		plan.Pools[pool] = domain.Pool{
 			Remarks: prose.Draw(t, "remarks"), Selector: prose.Draw(t, "selector"), Nodes: list.Draw(t, "nodes"), DedicatedTo: oneOf("", "a").Draw(t, "owner"),
 			Tolerations: rapid.SliceOfN(toleration, 0, 3).Draw(t, "tolerations"), Topology: list.Draw(t, "topology"), Autoscale: rapid.Ptr(autoscale, true).Draw(t, "autoscale"),
+			HalfLife: duration.Draw(t, "half-life"),
 		}
 	}
 	tenants := []string{domain.RootTenant}
@@ -82,6 +84,7 @@ func drawPlan(t *rapid.T) domain.Plan {
 			OtherAccelerators: oneOf(domain.AcceleratorsAllowed, domain.AcceleratorsNone).Draw(t, "others"),
 			Quota:             quotas.Draw(t, "quota"), MemoryUnit: oneOf(domain.UnitGi, domain.UnitMi).Draw(t, "unit"), Members: list.Draw(t, "members"),
 			MaxApplications: applications.Draw(t, "applications"), Priority: oneOf(0, 1, 1000).Draw(t, "priority"),
+			MaxRunTime:  duration.Draw(t, "run time"),
 			Ordering:    oneOf(domain.BestEffortFIFO, domain.StrictFIFO).Draw(t, "ordering"),
 			State:       oneOf(domain.QueueOpen, domain.QueueHeld, domain.QueueDraining).Draw(t, "state"),
 			Allocations: allocations(2).Draw(t, "allocations"), PoolOrder: list.Draw(t, "order"),
@@ -119,8 +122,8 @@ func TestAFileHasNoMoreValuesThanItsPlansJSON(t *testing.T) {
 // A new field of a plan fails here until it has a key in the format, and a value in drawPlan.
 func TestTheFormatKnowsEveryFieldOfAPlan(t *testing.T) {
 	for value, fields := range map[reflect.Type]int{
-		reflect.TypeFor[domain.Plan](): 4, reflect.TypeFor[domain.Pool](): 7, reflect.TypeFor[domain.Tenant](): 6,
-		reflect.TypeFor[domain.Queue](): 17, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
+		reflect.TypeFor[domain.Plan](): 4, reflect.TypeFor[domain.Pool](): 8, reflect.TypeFor[domain.Tenant](): 6,
+		reflect.TypeFor[domain.Queue](): 18, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
 	} {
 		assert.Equal(t, fields, value.NumField(), value)
 	}
