@@ -24,6 +24,7 @@ sql:
           - { column: revisions.overlay, go_type: github.com/allot-project/allot/domain/timed.Overlay }
           - { column: kept_policies.policy, go_type: github.com/allot-project/allot/domain.UserPolicy }
           - { column: revisions.undo, go_type: github.com/allot-project/allot/domain/attached.Undo }
+          - { column: recent_uses.recent, go_type: github.com/allot-project/allot/domain.RecentUse }
           - { column: nodes.node, go_type: github.com/allot-project/allot/domain.Node }
           - { column: jobs.job, go_type: github.com/allot-project/allot/domain.Job }
           - { column: job_parts.part, go_type: github.com/allot-project/allot/domain/journal.Part }

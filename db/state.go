@@ -22,13 +22,13 @@ type loadedState struct {
 }
 
 type versions struct {
-	cluster, plan, inventory, jobs int64
+	cluster, plan, inventory, jobs, recent int64
 	// live decides what maintenance does to the nodes.
 	live bool
 }
 
 func versionsOf(row query.Cluster) versions {
-	return versions{row.ID, row.Revision, row.InventoryVersion, row.JobsVersion, toCluster(row).Live()}
+	return versions{row.ID, row.Revision, row.InventoryVersion, row.JobsVersion, row.RecentUseVersion, toCluster(row).Live()}
 }
 
 func (v versions) sameNodes(other versions) bool {
@@ -127,6 +127,13 @@ func (s *Store) advance(ctx context.Context, q *query.Queries, row query.Cluster
 	}
 	if now.jobs != kept.versions.jobs {
 		state = state.WithJobs(jobs)
+	}
+	if now.recent != kept.versions.recent {
+		recent, err := readRecentUse(ctx, q, row)
+		if err != nil {
+			return nil, fmt.Errorf("read the recent use: %w", err)
+		}
+		state = state.WithRecent(recent)
 	}
 	return &loadedState{now, state, nodes}, nil
 }

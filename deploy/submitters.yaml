@@ -1,8 +1,9 @@
-# Has the API server note who submits work in Allot's namespaces, and send a member's work to their own LocalQueue.
+# Has the API server note who submits work in Allot's namespaces, send a member's work to their own LocalQueue,
+# and give work its queue's max run time.
 # See docs/teams.md. Apply it once Kueue is installed. For Kubernetes 1.34 and 1.35, change /v1 to /v1beta1.
 #
 # An admin applies this, not Allot: whoever may write such a policy can change any object in the cluster.
-# All that Allot tells it is in an annotation of each bound namespace's LocalQueue "default".
+# All that Allot tells it is in annotations of members' namespaces, and of each bound namespace's LocalQueue "default".
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicy
 metadata:
@@ -85,6 +86,21 @@ spec:
           : variables.places[1].filter(before, before[0] == place[0]).map(before, before[1].?metadata.?annotations[?variables.stampKey].orValue('')).join())]) +
         variables.places[0].transformList(i, place, place + [dyn('labels'), dyn(variables.queueKey), dyn(variables.own[i])]))
         .filter(edit, edit[4] != '' && edit[4] != edit[1].?metadata[?edit[2]][?edit[3]].orValue(''))
+    - {name: timeKey, expression: "'kueue.x-k8s.io/max-exec-time-seconds'"}
+    - name: maxRunTime
+      expression: >-
+        ((params == null ? dyn(namespaceObject) : dyn(params)).?metadata.?annotations[?'allot-project.github.io/max-run-times'].orValue('').split(',')
+          .filter(entry, entry.startsWith(string(variables.named[0]) + '=')).map(entry, entry.split('=')[1]) + [''])[0]
+    # The places from which Kueue reads that, or that pass it on. A pod shows whether it is charged by itself only after Kueue's webhook.
+    - name: timed
+      expression: >-
+        variables.kind == 'Pod' ? (dyn(object).spec.?schedulingGates.orValue([]).exists(gate, gate.name == 'kueue.x-k8s.io/admission') &&
+          dyn(object).metadata.?annotations[?'kueue.x-k8s.io/pod-suspending-parent'].orValue('') in ['', 'pod', 'deployment'] ? [''] : [])
+        : variables.byOwner && !variables.owners.exists(owner, owner.kind == 'CronJob') ? []
+        : variables.kind == 'CronJob' ? ['/spec/jobTemplate']
+        : variables.kind == 'StatefulSet' ? ['', '/spec/template']
+        : variables.kind in ['Deployment', 'ReplicaSet', 'DaemonSet', 'ReplicationController'] ? ['/spec/template']
+        : ['']
   mutations:
     - patchType: JSONPatch
       jsonPatch:
@@ -132,6 +148,21 @@ spec:
             .map(place, has(place[1].spec.containers[0].resources)
               ? JSONPatch{op: 'add', path: place[0] + '/spec/containers/0/resources/requests', value: {'cpu': '1m'}}
               : JSONPatch{op: 'add', path: place[0] + '/spec/containers/0/resources', value: {'requests': {'cpu': '1m'}}})
+
+    # Work that states no limit gets its queue's, or keeps what it had. An older template's is lowered in what is made from it.
+    - patchType: JSONPatch
+      jsonPatch:
+        expression: >-
+          variables.maxRunTime == '' ? [] :
+          variables.places[0].filter(place, string(place[0]) in variables.timed).map(place, place + [
+              dyn(place[1].?metadata.?labels[?variables.timeKey].orValue('')),
+              dyn(variables.creating ? variables.maxRunTime
+                : variables.places[1].filter(before, before[0] == place[0]).map(before, before[1].?metadata.?labels[?variables.timeKey].orValue('')).join())])
+            .filter(edit, edit[3] != '' && (edit[2] == '' || variables.creating && variables.byOwner && int(edit[2]) > int(edit[3])))
+            .map(edit, edit[1].?metadata.?labels.hasValue()
+              ? JSONPatch{op: 'add', path: edit[0] + '/metadata/labels/' + jsonpatch.escapeKey(variables.timeKey), value: edit[3]}
+              : has(edit[1].metadata) ? JSONPatch{op: 'add', path: edit[0] + '/metadata/labels', value: {variables.timeKey: edit[3]}}
+              : JSONPatch{op: 'add', path: edit[0] + '/metadata', value: {'labels': {variables.timeKey: edit[3]}}})
 
     # A batch Job that is deleted with no propagation policy would leave its pods running. With this finalizer it takes them along.
     - patchType: JSONPatch

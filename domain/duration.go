@@ -61,6 +61,14 @@ func (d Duration) Check() error {
 	return nil
 }
 
+// Within returns the stricter of two limits, either of which may be none.
+func (d Duration) Within(limit Duration) Duration {
+	if d == 0 || limit == 0 {
+		return max(d, limit)
+	}
+	return min(d, limit)
+}
+
 // Std returns the same length as the standard library has it.
 func (d Duration) Std() time.Duration { return time.Duration(d) * time.Second }
 

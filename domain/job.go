@@ -42,6 +42,9 @@ type Job struct {
 	// GPUName is the resource by which the job asks for cards, such as "amd.com/gpu".
 	GPUName string `json:"gpuName,omitempty"`
 
+	// MaxRunTime is how long the scheduler lets the job run, be that its own limit or its queue's. Zero is no limit.
+	MaxRunTime Duration `json:"maxRunTime,omitempty"`
+
 	Submitted time.Time `json:"submitted"`
 	// Started is when the job got its quota, and zero while it waits for that.
 	Started time.Time `json:"started,omitzero"`
@@ -92,7 +95,7 @@ func (j Job) Equal(other Job) bool {
 		j.Tiebreak == other.Tiebreak && j.Priority == other.Priority && j.Pods == other.Pods && j.Paused == other.Paused && j.Message == other.Message && j.Obstacle == other.Obstacle &&
 		j.Kind == other.Kind && j.Part == other.Part && j.Protected == other.Protected && j.Within == other.Within && j.GPUName == other.GPUName && maps.Equal(j.Selector, other.Selector) &&
 		j.RunningPods == other.RunningPods && j.DonePods == other.DonePods && j.PodReason == other.PodReason && j.Stuck == other.Stuck && slices.EqualFunc(j.Placed, other.Placed, Placed.equal) &&
-		j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) &&
+		j.MaxRunTime == other.MaxRunTime && j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) &&
 		(j.Pools == nil) == (other.Pools == nil) && slices.Equal(j.Pools, other.Pools) &&
 		maps.Equal(j.Requests, other.Requests) && maps.Equal(j.Pod, other.Pod) && maps.EqualFunc(j.Charged, other.Charged, maps.Equal)
 }

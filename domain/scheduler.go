@@ -35,6 +35,10 @@ type SchedulerInfo struct {
 	WholeCores bool
 	// NeverReclaims is set if it evicts no job to give a queue its guarantee.
 	NeverReclaims bool
+	// TakesTurns is set if Allot has it hand out spare capacity by State.Recent.
+	TakesTurns bool
+	// RunTimeChange says what a lower max run time does to work other than running jobs. It is empty if the scheduler has none.
+	RunTimeChange string
 	// Limits is nil if it takes a plan of any size.
 	Limits SchedulerLimits
 }

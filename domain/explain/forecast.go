@@ -23,6 +23,8 @@ type Route struct {
 	Within string
 	// Ahead counts the jobs that wait before it in the same line.
 	Ahead int
+	// Turn is that of the job's queue.
+	Turn Turn
 	// Displaces is set if the scheduler starts the job by evicting others of its queue, for their lower priority.
 	Displaces bool
 	// Blind is set if the scheduler admits the job by the pool's totals, without a look at its nodes.

@@ -29,6 +29,7 @@ func NewPreview(before, after *domain.State, reader domain.User) *Preview {
 	}
 	for _, h := range slices.Compact(holders) {
 		p.Warnings = append(p.Warnings, domain.Without(after.Warnings(h), before.Warnings(h))...)
+		p.Warnings = append(p.Warnings, runTimeWarnings(before, after, h)...)
 	}
 	return p
 }

@@ -31,6 +31,7 @@ const (
 	WaitOtherResource   WaitKind = "other-resource"
 	WaitPoolFull        WaitKind = "pool-full"
 	WaitFragmented      WaitKind = "fragmented"
+	WaitTurn            WaitKind = "turn"
 	WaitGrowing         WaitKind = "growing"
 	WaitReclaiming      WaitKind = "reclaiming"
 	WaitDisplacing      WaitKind = "displacing"
@@ -79,7 +80,8 @@ func WhyWaits(s *domain.State, job domain.Job, forecast Forecast, sees domain.Se
 	case best.Verdict == NeverStarts:
 		return append(causesOf(open), elsewhere(closed)...)
 	case !best.Verdict.Starts():
-		return causesOf(slices.DeleteFunc(open, func(p Placement) bool { return p.Limit.Kind == WaitNeverFits }))
+		open = slices.DeleteFunc(open, func(p Placement) bool { return p.Limit.Kind == WaitNeverFits })
+		return append(causesOf(open), w.turns(open)...)
 	case best.Verdict != StartsAfterReclaiming:
 		return []Wait{*w.withRoom()}
 	case strays(best, open):

@@ -56,6 +56,13 @@ type Figures struct {
 	Used     domain.Amount `json:"used"`
 	Borrowed domain.Amount `json:"borrowed"`
 	Lent     domain.Amount `json:"lent"`
+	Recent   *RecentUse    `json:"recent,omitempty" doc:"Only for a resource that the pool divides by recent use."`
+}
+
+// RecentUse is what a tenant or queue has had above its guarantee, faded by the pool's half-life.
+type RecentUse struct {
+	Hours   float64  `json:"hours" doc:"Of one card, core or GiB."`
+	Percent *float64 `json:"percent,omitempty" doc:"Its part of what it and its siblings have had, for those who manage it."`
 }
 
 // Cause is a reason, for a program and for people.
@@ -87,6 +94,11 @@ func (c *call) showAllocation(allotment *domain.Allotment) Allocation {
 			Why:  showReasons(why, c.Access.Sees),
 			Used: use.Used[r], Borrowed: use.Borrowed[r], Lent: use.Lent[r],
 		}
+	}
+	for _, share := range c.RecentShares(allotment) {
+		figures := shown.Resources[share.Resource]
+		figures.Recent = &RecentUse{share.Hours, when(c.Access.Manages(allotment.Holder), new(showPercent(share.Part)))}
+		shown.Resources[share.Resource] = figures
 	}
 	return shown
 }

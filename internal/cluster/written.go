@@ -66,8 +66,10 @@ func news[T any](found, planned, present T) T {
 }
 
 func overlayPool(found, planned, present domain.Pool) domain.Pool {
+	halfLife := news(found.HalfLife, planned.HalfLife, present.HalfLife)
+	found.HalfLife = planned.HalfLife
 	pool := news(found, planned, present)
-	pool.Remarks, pool.DedicatedTo = present.Remarks, present.DedicatedTo
+	pool.Remarks, pool.DedicatedTo, pool.HalfLife = present.Remarks, present.DedicatedTo, halfLife
 	return pool
 }
 
@@ -98,6 +100,7 @@ func overlayQueue(found, planned, q domain.Queue) domain.Queue {
 	q.Namespaces = news(found.Namespaces, planned.Namespaces, q.Namespaces)
 	q.DefaultIn = news(found.DefaultIn, planned.DefaultIn, q.DefaultIn)
 	q.MaxApplications = news(found.MaxApplications, planned.MaxApplications, q.MaxApplications)
+	q.MaxRunTime = news(found.MaxRunTime, planned.MaxRunTime, q.MaxRunTime)
 	q.Priority = news(found.Priority, planned.Priority, q.Priority)
 	q.Ordering = news(found.Ordering, planned.Ordering, q.Ordering)
 	q.State = news(found.State, planned.State, q.State)

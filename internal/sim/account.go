@@ -31,6 +31,8 @@ type quota struct {
 	load domain.Amount
 	// asked is the total of the waiting jobs, and demand and earlier are as in kueue.Load.
 	asked, demand, earlier domain.Amount
+	// tally is set for a tenant's or queue's resource that is weighed.
+	tally *tally
 }
 
 // passedUp is how much of a change in load the parent has to count. It counts a reserve whether that is used or not.

@@ -20,6 +20,9 @@ type cluster struct {
 	// backlog has the ClusterQueues for which jobs wait.
 	backlog []*level
 
+	// tallies is nil unless a pool has a half-life.
+	tallies *tallies
+
 	shapes map[string]*shape
 	// sweepAt is the number of shapes at which those without jobs are forgotten.
 	sweepAt int
@@ -33,6 +36,8 @@ type pool struct {
 	kueue.PoolLayout
 	capacity *domain.PoolCapacity
 	index    int
+	// weighed are the resources that it divides by recent use.
+	weighed []int
 
 	// divisions is by resource, and nil where the pool has none. accounts has the root first.
 	divisions []*kueue.Division
@@ -61,6 +66,7 @@ func (p *pool) seesNodes() bool { return len(p.Topology) > 0 }
 // rebuild lays out the plan afresh, and puts each job back where it is.
 func (m *Model) rebuild() {
 	jobs := slices.SortedFunc(maps.Values(m.jobs), func(a, b *job) int { return cmp.Compare(a.serial, b.serial) })
+	m.recent = m.Recent()
 	m.followNodes(jobs)
 
 	var admitted []domain.Job
@@ -93,6 +99,7 @@ func (m *Model) rebuild() {
 			j.shape.roomIn(j.account.pool).seat(j)
 		}
 	}
+	m.openTallies(jobs)
 }
 
 // followNodes evicts the jobs whose nodes have left, and tells the others which pools theirs are in now.

@@ -10,7 +10,7 @@
 //
 // It differs from a real cluster in these ways:
 //
-//   - Nothing takes time but the jobs: shares follow demand, victims leave and pods start at once.
+//   - Nothing takes time but the jobs: shares follow demand, unused turns pass, victims leave and pods start at once.
 //   - A maximum of applications counts jobs, where Kueue counts pods.
 //   - A pool has one quota of a resource, also where Kueue has one for each vendor or GPU mode.
 //   - Where Kueue does not look at nodes, an admitted job gets them for all of its pods at once, or waits.

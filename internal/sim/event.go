@@ -24,9 +24,10 @@ type EventKind string
 // The kinds of event. Admitted and Placed come together, unless Kueue does not look at the pool's nodes.
 const (
 	Submitted EventKind = "submitted"
-	Admitted  EventKind = "admitted" // it has its quota
-	Placed    EventKind = "placed"   // its pods have nodes, and run
-	Evicted   EventKind = "evicted"  // it loses both, and waits again
-	Finished  EventKind = "finished" // its Duration is over
+	Admitted  EventKind = "admitted"  // it has its quota
+	Placed    EventKind = "placed"    // its pods have nodes, and run
+	Evicted   EventKind = "evicted"   // it loses both, and waits again
+	Finished  EventKind = "finished"  // its Duration is over
+	TimedOut  EventKind = "timed-out" // it has reached its MaxRunTime
 	Stopped   EventKind = "stopped"
 )

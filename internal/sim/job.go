@@ -21,6 +21,8 @@ type Job struct {
 	Resumes bool
 	// Done is the part of Duration that it has kept from earlier runs.
 	Done time.Duration
+	// RanBefore is how long it held quota in earlier runs, which counts towards its MaxRunTime.
+	RanBefore time.Duration
 }
 
 // complete fills in what may be left out, and checks the rest.
@@ -69,10 +71,11 @@ type job struct {
 	// straggles is set if the quotas make allowance for the job, and so change when it leaves.
 	straggles bool
 
-	// These are set while it has nodes. due is its index among the endings, plus one.
-	seats []seat
-	ends  time.Time
-	due   int
+	// seats are set while it has nodes, and the rest while it is to end. due is its index among the endings, plus one.
+	seats  []seat
+	ending EventKind
+	ends   time.Time
+	due    int
 
 	// evictedIn is the last round in which it evicted others, and onTrial is set while a search has it off the cluster.
 	evictedIn uint64

@@ -26,6 +26,7 @@ func (m *Model) accept(o offer) {
 		m.place(j)
 	} else {
 		p.unplaced = append(p.unplaced, j)
+		m.scheduleEnd(j)
 	}
 }
 
@@ -48,6 +49,7 @@ func (m *Model) place(j *job) bool {
 		placed.Requests = timesPods(j.Pod, placed.Pods)
 		j.Placed = append(j.Placed, placed)
 	}
+	m.tally(j, +1)
 	m.scheduleEnd(j)
 	m.report(Event{Kind: Placed, Job: &j.Job})
 	return true
@@ -76,6 +78,7 @@ func (m *Model) vacate(j *job) {
 	if len(j.Placed) == 0 {
 		p.unplaced = slices.DeleteFunc(p.unplaced, func(other *job) bool { return other == j })
 	}
+	m.tally(j, -1)
 	j.account.strike(j)
 	j.book(-1)
 	j.unseat()
@@ -89,6 +92,7 @@ func (m *Model) interrupt(j *job) {
 	if j.due > 0 {
 		heap.Remove(&m.endings, j.due-1)
 	}
+	j.RanBefore += m.now.Sub(j.Started)
 	if j.Resumes && len(j.Placed) > 0 {
 		j.Done += m.now.Sub(j.PlacedAt)
 	}

@@ -19,6 +19,8 @@ type Config struct {
 	Nodes []domain.Node
 	// Jobs are there already, as Model.Jobs or a real cluster had them. Those that run go on where they are.
 	Jobs []Job
+	// Recent is the use that came before, in the pools that have a half-life.
+	Recent domain.RecentUse
 	// Report, unless nil, hears of every event in order. It must not call the model.
 	Report func(Event)
 }
@@ -34,6 +36,8 @@ type Model struct {
 	endings endings
 	// protecting has the queues that have had protected work.
 	protecting map[string]bool
+	// recent is as of the last rebuild. The pools' tallies carry it on.
+	recent domain.RecentUse
 	// serial numbers submissions and admissions, and round the times that the model has settled.
 	serial, round uint64
 
@@ -44,7 +48,7 @@ type Model struct {
 
 // New starts a model, and admits what can start.
 func New(config Config) (*Model, error) {
-	m := &Model{now: config.Now, listener: config.Report, jobs: map[string]*job{}, protecting: map[string]bool{}}
+	m := &Model{now: config.Now, listener: config.Report, recent: config.Recent, jobs: map[string]*job{}, protecting: map[string]bool{}}
 	jobs := slices.Clone(config.Jobs)
 	slices.SortStableFunc(jobs, func(a, b Job) int { return a.Started.Compare(b.Started) })
 	for _, given := range jobs {
@@ -54,10 +58,12 @@ func New(config Config) (*Model, error) {
 		}
 		if j.admission = j.serial; !j.Admitted() || len(j.Charged) == 0 {
 			j.forgetAdmission()
-		} else if len(j.Placed) > 0 {
-			j.PlacedAt = j.WaitEnded()
-			m.scheduleEnd(j)
+			continue
 		}
+		if len(j.Placed) > 0 {
+			j.PlacedAt = j.WaitEnded()
+		}
+		m.scheduleEnd(j)
 	}
 	m.Configure(config.Plan, config.Nodes)
 	return m, nil
@@ -84,10 +90,10 @@ func (m *Model) Advance(until time.Time) {
 	if until.Before(m.now) {
 		until = m.now
 	}
-	for at, due := m.Next(); due && !at.After(until); at, due = m.Next() {
+	for at, due := m.nextOrStep(); due && !at.After(until); at, due = m.nextOrStep() {
 		m.now = at
 		for len(m.endings) > 0 && m.endings[0].ends.Equal(at) {
-			m.remove(m.endings[0], Finished)
+			m.remove(m.endings[0], m.endings[0].ending)
 		}
 		for _, p := range m.pools {
 			if p.revisit.Equal(at) {
@@ -109,12 +115,14 @@ func (m *Model) Configure(plan domain.Plan, nodes []domain.Node) {
 }
 
 // Submit adds a job that waits. One that can never start, or whose queue does not have it, waits for ever.
+// It gets its queue's MaxRunTime, unless it has a shorter one.
 func (m *Model) Submit(given Job) error {
 	j, err := m.add(given)
 	if err != nil {
 		return err
 	}
 	j.forgetAdmission()
+	j.MaxRunTime = j.MaxRunTime.Within(m.plan.Queues[j.Queue].MaxRunTime)
 	m.report(Event{Kind: Submitted, Job: &j.Job})
 	j.shape = m.shapeOf(j)
 	m.enqueue(j)
@@ -231,11 +239,22 @@ func (m *Model) report(e Event) {
 	}
 }
 
+// scheduleEnd is for a job that has got quota or nodes. Kueue counts its time from the first.
 func (m *Model) scheduleEnd(j *job) {
-	if j.Duration == Forever {
+	if j.due > 0 {
+		heap.Remove(&m.endings, j.due-1)
+	}
+	j.ends = time.Time{}
+	if j.Duration != Forever && len(j.Placed) > 0 {
+		j.ends, j.ending = j.PlacedAt.Add(j.Duration-j.Done), Finished
+	}
+	if limit := j.Started.Add(j.MaxRunTime.Std() - j.RanBefore); j.MaxRunTime > 0 && (j.ends.IsZero() || limit.Before(j.ends)) {
+		j.ends, j.ending = limit, TimedOut
+	}
+	if j.ends.IsZero() {
 		return
 	}
-	if j.ends = j.PlacedAt.Add(j.Duration - j.Done); j.ends.Before(m.now) {
+	if j.ends.Before(m.now) {
 		j.ends = m.now
 	}
 	heap.Push(&m.endings, j)

@@ -19,6 +19,7 @@ func (m *Model) settle() {
 		if m.outdated {
 			m.rebuild()
 		}
+		m.weigh()
 		for _, p := range m.pools {
 			m.placeWaiting(p)
 		}
@@ -52,7 +53,7 @@ func (o offer) precedes(other offer) bool {
 		o.account.pool.divide()
 		return o.account.entitlement(o.job.shape.asks).level.height
 	}
-	if order := cmp.Compare(cycle(o), cycle(other)); order != 0 {
+	if order := cmp.Or(cmp.Compare(o.turn(), other.turn()), cmp.Compare(cycle(o), cycle(other))); order != 0 {
 		return order < 0
 	}
 	return cmp.Or(cmp.Compare(borrowing(o), borrowing(other)), inLine(o.job, other.job)) < 0

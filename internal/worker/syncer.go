@@ -37,8 +37,9 @@ type syncer struct {
 	// cordonFailures has the cluster's answer for each node whose cordon it refused last.
 	cordonFailures sync.Map
 
-	// records and outside belong to the loop of the plan, and so does the stamp that it made last.
+	// records, recent and outside belong to the loop of the plan, and so does the stamp that it made last.
 	records recorder
+	recent  domain.RecentUse
 	outside outsideUse
 	issued  domain.Stamp
 
@@ -132,8 +133,12 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 		// Without the jobs, an apply would divide the surplus as if there were no demand.
 		return s.keepReport(ctx, state, err.Error())
 	}
+	before := state
 	if state, err = s.storeJobs(ctx, state, jobs); err != nil {
 		return fmt.Errorf("store the jobs: %w", err)
+	}
+	if state, err = s.weigh(ctx, before, state, time.Now().UTC()); err != nil {
+		return fmt.Errorf("store the recent use: %w", err)
 	}
 	if !state.Cluster.Enforcing {
 		return s.keepReport(ctx, state, "")

@@ -12,7 +12,7 @@ import (
 )
 
 const createCluster = `-- name: CreateCluster :one
-INSERT INTO clusters (name, source, credentials) VALUES ($1, $2, $3) RETURNING id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity
+INSERT INTO clusters (name, source, credentials) VALUES ($1, $2, $3) RETURNING id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity, recent_use_version
 `
 
 type CreateClusterParams struct {
@@ -41,6 +41,7 @@ func (q *Queries) CreateCluster(ctx context.Context, arg CreateClusterParams) (C
 		&i.Scheduler,
 		&i.SchedulerSettings,
 		&i.Identity,
+		&i.RecentUseVersion,
 	)
 	return i, err
 }
@@ -69,7 +70,7 @@ func (q *Queries) EndLease(ctx context.Context, arg EndLeaseParams) error {
 }
 
 const getCluster = `-- name: GetCluster :one
-SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity FROM clusters WHERE name = $1
+SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity, recent_use_version FROM clusters WHERE name = $1
 `
 
 func (q *Queries) GetCluster(ctx context.Context, name string) (Cluster, error) {
@@ -92,12 +93,13 @@ func (q *Queries) GetCluster(ctx context.Context, name string) (Cluster, error) 
 		&i.Scheduler,
 		&i.SchedulerSettings,
 		&i.Identity,
+		&i.RecentUseVersion,
 	)
 	return i, err
 }
 
 const listClusters = `-- name: ListClusters :many
-SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity FROM clusters ORDER BY name COLLATE "C"
+SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity, recent_use_version FROM clusters ORDER BY name COLLATE "C"
 `
 
 func (q *Queries) ListClusters(ctx context.Context) ([]Cluster, error) {
@@ -126,6 +128,7 @@ func (q *Queries) ListClusters(ctx context.Context) ([]Cluster, error) {
 			&i.Scheduler,
 			&i.SchedulerSettings,
 			&i.Identity,
+			&i.RecentUseVersion,
 		); err != nil {
 			return nil, err
 		}
@@ -138,7 +141,7 @@ func (q *Queries) ListClusters(ctx context.Context) ([]Cluster, error) {
 }
 
 const lockCluster = `-- name: LockCluster :one
-SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity FROM clusters WHERE name = $1 FOR NO KEY UPDATE
+SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity, recent_use_version FROM clusters WHERE name = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockCluster(ctx context.Context, name string) (Cluster, error) {
@@ -161,6 +164,7 @@ func (q *Queries) LockCluster(ctx context.Context, name string) (Cluster, error)
 		&i.Scheduler,
 		&i.SchedulerSettings,
 		&i.Identity,
+		&i.RecentUseVersion,
 	)
 	return i, err
 }

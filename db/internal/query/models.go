@@ -42,6 +42,7 @@ type Cluster struct {
 	Scheduler         domain.SchedulerKind
 	SchedulerSettings domain.SchedulerSettings
 	Identity          domain.ClusterIdentity
+	RecentUseVersion  int64
 }
 
 type Delivery struct {

@@ -46,7 +46,7 @@ func (q *Queries) DeleteOtherNodes(ctx context.Context, arg DeleteOtherNodesPara
 }
 
 const getClusterByID = `-- name: GetClusterByID :one
-SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity FROM clusters WHERE id = $1
+SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity, recent_use_version FROM clusters WHERE id = $1
 `
 
 func (q *Queries) GetClusterByID(ctx context.Context, id int64) (Cluster, error) {
@@ -69,6 +69,7 @@ func (q *Queries) GetClusterByID(ctx context.Context, id int64) (Cluster, error)
 		&i.Scheduler,
 		&i.SchedulerSettings,
 		&i.Identity,
+		&i.RecentUseVersion,
 	)
 	return i, err
 }

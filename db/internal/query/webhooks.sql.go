@@ -123,7 +123,7 @@ func (q *Queries) DeleteWebhook(ctx context.Context, id int64) (int64, error) {
 }
 
 const getClusterIfWatched = `-- name: GetClusterIfWatched :one
-SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity FROM clusters WHERE clusters.id = $1 AND EXISTS (SELECT FROM webhooks WHERE NOT paused AND topics && $2::text[])
+SELECT id, name, source, credentials, enforcing, revision, inventory_version, jobs_version, components, synced_at, sync_error, apply_report, created_at, scheduler, scheduler_settings, identity, recent_use_version FROM clusters WHERE clusters.id = $1 AND EXISTS (SELECT FROM webhooks WHERE NOT paused AND topics && $2::text[])
 `
 
 type GetClusterIfWatchedParams struct {
@@ -151,6 +151,7 @@ func (q *Queries) GetClusterIfWatched(ctx context.Context, arg GetClusterIfWatch
 		&i.Scheduler,
 		&i.SchedulerSettings,
 		&i.Identity,
+		&i.RecentUseVersion,
 	)
 	return i, err
 }

@@ -57,6 +57,7 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 	m.observeTeams(&now, workloads, existing, packedOthers)
 	s.sweeper.sweep(ctx, now.found, workloads, existing)
 	s.lingerer.extend(now.jobs, time.Now())
+	now.lulls = s.lulls
 	root := m.dividedTree(now)
 	keepOrder(root, existing)
 	r := owned.NewReconciliation(s.client, m.owner, m.objectsOf(root, now), existing, waitsFor)

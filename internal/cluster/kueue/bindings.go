@@ -74,6 +74,7 @@ func (m *mapping) bindingObjects(found foundQueues) (objects []*owned.Object, bo
 			o.Initial = []string{formerAnnotation}
 			if d.name == defaultLocalQueue {
 				o.Annotations[routesAnnotation] = m.routes(doors)
+				m.runTimesOf(doors).annotate(o.Annotations)
 			}
 			if d.leftOver {
 				o.Annotations[leftOverAnnotation] = "true"

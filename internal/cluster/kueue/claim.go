@@ -27,6 +27,7 @@ type claim struct {
 	// reservedBelow is what stands unused for the reserves of those below.
 	reservedBelow domain.Amount
 	kept          kept
+	turn
 
 	// share is the outcome: the nominal quota of the branch and all below it.
 	share domain.Amount
@@ -62,17 +63,18 @@ func (c *claim) ceilingOf(amount domain.Amount) domain.Amount { return min(amoun
 // and weight as far as there is demand. What is left stays for anyone to
 // borrow, unless handOutAll gives it to those who might ask next.
 func (c *claim) divide(handOutAll bool) {
+	takesTurns := c.halfLife > 0 && !handOutAll
+	if takesTurns && c.branch.parent == nil {
+		c.aim()
+	}
 	if handOutAll || !c.satisfyAll() {
-		left := c.guarantee()
-
-		// Among equals, a unit that rounding leaves over stays with whoever is using it.
-		ranked := slices.Clone(c.children)
-		slices.SortStableFunc(ranked, func(a, b *claim) int {
-			return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(b.running, a.running))
-		})
-		left = fill(ranked, left, func(child *claim) domain.Amount { return child.demand })
+		left, ranked := c.guarantee(), c.ranked()
+		left = fill(ranked, left, demandOf, weightOf)
 		if handOutAll {
-			fill(ranked, left, func(child *claim) domain.Amount { return child.ceiling })
+			fill(ranked, left, func(child *claim) domain.Amount { return child.ceiling }, weightOf)
+		}
+		if takesTurns {
+			c.withhold()
 		}
 	}
 	for _, child := range c.children {
@@ -92,6 +94,18 @@ func (c *claim) satisfyAll() bool {
 	}
 	return total <= c.share && c.protected == 0
 }
+
+// ranked returns the children by priority. Among equals, a unit that rounding leaves over stays with whoever is using it.
+func (c *claim) ranked() []*claim {
+	ranked := slices.Clone(c.children)
+	slices.SortStableFunc(ranked, func(a, b *claim) int {
+		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(b.running, a.running))
+	})
+	return ranked
+}
+
+func demandOf(c *claim) domain.Amount { return c.demand }
+func weightOf(c *claim) domain.Amount { return c.weight }
 
 // guarantee gives each child its guarantee and what its protected work needs, and returns what is left.
 //
@@ -117,7 +131,7 @@ func (c *claim) guarantee() (left domain.Amount) {
 
 // fill raises the shares of claims, which are ranked by priority, towards what
 // each wants, and returns what is left.
-func fill(claims []*claim, left domain.Amount, wants func(*claim) domain.Amount) domain.Amount {
+func fill(claims []*claim, left domain.Amount, wants, weight func(*claim) domain.Amount) domain.Amount {
 	lacks := func(c *claim) domain.Amount { return wants(c).Minus(c.share) }
 	claims = slices.Clone(claims)
 	for left > 0 {
@@ -128,7 +142,7 @@ func fill(claims []*claim, left domain.Amount, wants func(*claim) domain.Amount)
 		var weights []domain.Amount
 		for _, c := range claims {
 			if c.priority == claims[0].priority {
-				weights = append(weights, c.weight)
+				weights = append(weights, weight(c))
 			}
 		}
 		parts := domain.Apportion(left, weights)

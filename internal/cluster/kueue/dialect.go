@@ -19,7 +19,7 @@ var _ cluster.Dialect = Dialect{}
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
 		Kind: Kind, Name: "Kueue", Connection: domain.ThroughKubernetes, APIGroup: "kueue.x-k8s.io",
-		AdmitsByNamespace: true, RefusesUnlisted: true, Limits: limits{},
+		AdmitsByNamespace: true, RefusesUnlisted: true, TakesTurns: true, Limits: limits{}, RunTimeChange: runTimeChange,
 	}
 }
 
@@ -70,6 +70,8 @@ var support = domain.Supports{
 		"Exact for HAMi, once Kueue is set to multiply GPU memory by cards. A time-slicing or MPS replica counts as its part of the pool's largest card, and a Volcano or Baidu share as a whole card."),
 	domain.FeatureMaxApplications: approximated(
 		"Kueue counts pods, which is exact for jobs of one pod. Allot makes room for larger jobs as their turn comes, and a job that arrives at that moment can slip in with them."),
+	domain.FeatureMaxRunTime: enforced(
+		"Kueue stops a job once its runs add up to that. The API server refuses work without the label `" + RunTimeLabel + "`, unless `deploy/submitters.yaml` is there to add it. Jobs keep the limit that they were submitted with."),
 	domain.FeatureMembers: enforced(
 		"The API server refuses a job from anyone else."),
 	domain.FeatureGroups: enforced(
@@ -96,6 +98,8 @@ var support = domain.Supports{
 		"Quotas go by the full size, so Kueue admits jobs and the autoscaler sees their pods. In a queue that also has fixed pools, a job reaches the pool as `QUEUE.POOL`."),
 	domain.FeatureWeight: approximated(
 		"Allot divides what no minimum claims by weight, again whenever demand changes. Idle minimums are lent first come, first served."),
+	domain.FeatureFairOverTime: approximated(
+		"Allot lowers the borrowing limits of those who have had more, which stops no job. While Allot is stopped, a queue that was waiting its turn keeps its lower limit."),
 	domain.FeatureMinimum: enforced(
 		"Kueue evicts borrowers for a job that fits the minimum in every resource."),
 	domain.FeatureMaximum: enforced(

@@ -12,17 +12,23 @@ const storage = "ephemeral-storage"
 // divide sets every quota in the tree.
 func (m *mapping) divide(root *branch, now activity) {
 	for _, p := range m.pools {
-		m.dividePool(root, p, now.unattended)
+		m.dividePool(root, p, now)
 	}
 	m.divideApplications(root, now)
 }
 
-func (m *mapping) dividePool(root *branch, p *pool, handOutAll bool) {
-	for r, c := range m.sharesOf(p, root, handOutAll) {
-		c.record(p.meters[r], nil)
+func (m *mapping) dividePool(root *branch, p *pool, now activity) {
+	claims := m.sharesOf(p, root, now.unattended)
+	for r, c := range claims {
 		for below := range c.all() {
 			put(&below.branch.claims, p.Name, r, below)
 		}
+	}
+	for r, c := range claims {
+		if c.halfLife > 0 && !now.unattended {
+			m.takeTurns(p, r, c, now.lulls)
+		}
+		c.record(p.meters[r], nil)
 	}
 	m.leaveUnlimited(root, p, storage)
 }
@@ -96,6 +102,9 @@ func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
 func (m *mapping) boundedClaim(b *branch, p *pool, allotment *domain.Allotment, r domain.Resource) *claim {
 	figures := allotment.Figures.Of(r)
 	c := &claim{branch: b, weight: 1, ceiling: figures.Reachable}
+	if slices.Contains(p.weighed, r) {
+		c.halfLife, c.recent = m.plan.Pools[p.Name].HalfLife, m.recent.Of(p.Name, b.holder, r)
+	}
 	switch {
 	case b.role == roleHolder:
 		c.weight, c.reserved, c.guaranteed = domain.Amount(allotment.Weight), figures.Reserved, figures.Guaranteed

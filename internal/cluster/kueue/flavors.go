@@ -20,11 +20,15 @@ func (m *mapping) flavorObjects(site siteTolerations) []*owned.Object {
 		spec.scheduling, _ = schedulingOf(m.plan, name) // keptWarnings has the error
 		var own string
 		spec.Tolerations, own = m.tolerationsOf(p, append(spec.Tolerations, site[name]...))
+		annotations := map[string]string{poolAnnotation: name, ownTolerationsAnnotation: own}
+		if halfLife := m.plan.Pools[name].HalfLife; halfLife > 0 {
+			annotations[halfLifeAnnotation] = halfLife.Input()
+		}
 		for _, f := range p.flavors() {
 			spec.NodeLabels = f.nodeLabels
 			objects = append(objects, &owned.Object{
 				Key:         owned.Key{Kind: flavorKind, Name: f.name},
-				Annotations: map[string]string{poolAnnotation: name, ownTolerationsAnnotation: own},
+				Annotations: annotations,
 				Body:        owned.WithSpec[flavorSpec]{Spec: spec},
 				Essential:   true,
 			})

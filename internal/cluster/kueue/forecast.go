@@ -23,6 +23,7 @@ type forecast struct {
 	// These are by pool, and worked out on demand: the root's claims, those if it had lost no node, and its jobs.
 	claims, wholeClaims map[string]func() map[domain.Resource]*claim
 	candidates          map[string]func() []candidate
+	turns               map[string]func() map[string]explain.Turn
 }
 
 // Forecast tells what Kueue would make of one more job in the state.
@@ -39,12 +40,13 @@ func newForecast(state *domain.State) *forecast {
 	f := &forecast{
 		mapping: m, state: state, root: m.growTree(now), branches: map[string]*branch{}, clusterQueues: map[string]*branch{},
 		claims: map[string]func() map[domain.Resource]*claim{}, wholeClaims: map[string]func() map[domain.Resource]*claim{},
-		candidates: map[string]func() []candidate{},
+		candidates: map[string]func() []candidate{}, turns: map[string]func() map[string]explain.Turn{},
 	}
 	for name, p := range m.pools {
 		f.claims[name] = sync.OnceValue(func() map[domain.Resource]*claim { return m.claimsOn(p, f.root) })
 		f.wholeClaims[name] = sync.OnceValue(func() map[domain.Resource]*claim { return m.whole.claimsOn(p, f.root) })
 		f.candidates[name] = sync.OnceValue(func() []candidate { return f.candidatesIn(p) })
+		f.turns[name] = sync.OnceValue(func() map[string]explain.Turn { return f.turnsIn(p) })
 	}
 	for b := range f.root.all() {
 		if b.role == roleHolder && b.holder.IsQueue() {
@@ -75,7 +77,7 @@ func (f *forecast) home(job domain.Job, pool string) *branch {
 // Route counts the jobs that wait for the same ClusterQueue.
 func (f *forecast) Route(job domain.Job, pool string) explain.Route {
 	p, home := f.pools[pool], f.home(job, pool)
-	route := explain.Route{Queue: home.lane.localQueue(), Blind: !p.seesNodes, Tolerates: true}
+	route := explain.Route{Queue: home.lane.localQueue(), Blind: !p.seesNodes, Tolerates: true, Turn: f.turns[pool]()[job.Queue]}
 	route.Selector, route.AlwaysSelect = p.selectorFor(job)
 	if p.seesNodes && slices.Contains(f.levelsOf(p), job.Within) {
 		route.Within = requiredTopology + ": " + job.Within

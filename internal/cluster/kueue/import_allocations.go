@@ -188,6 +188,7 @@ func (im *importer) addQueue(h *foundHolder, name string, at place, ceilings map
 		queue.Members = append(queue.Members, part.members...)
 		if part.Kind == clusterQueueKind.Name {
 			queue.Ordering, queue.State = part.ordering, part.state
+			queue.MaxRunTime = queue.MaxRunTime.Within(annotatedDuration(part.Object, runTimeAnnotation))
 		}
 		if part != h {
 			part.addPolicy(queue, part.ceilings(ceilings))

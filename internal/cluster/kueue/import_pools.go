@@ -74,7 +74,22 @@ func (im *importer) addPools() {
 		f.findPools(poolOf)
 		im.keepScheduling(f)
 		im.addTopology(f)
+		if halfLife := annotatedDuration(f.Object, halfLifeAnnotation); halfLife > 0 && im.plan.HasPool(f.home) {
+			pool := im.plan.Pools[f.home]
+			pool.HalfLife = halfLife
+			im.plan.Pools[f.home] = pool
+		}
 	}
+}
+
+// annotatedDuration reads a setting for which Kueue has no field.
+func annotatedDuration(m *manifest.Object, annotation string) domain.Duration {
+	field := m.Root.Get("metadata").Get("annotations").Get(annotation)
+	d, err := domain.ParseDuration(field.Text())
+	if err != nil {
+		field.Fail("%v", err)
+	}
+	return d
 }
 
 func (im *importer) readFlavor(m *manifest.Object) *foundFlavor {

@@ -27,6 +27,8 @@ type Level struct {
 	// Parent is -1 for the root.
 	Parent          int
 	MaxApplications domain.Limit
+	// Holder is set if the level stands for a whole tenant or queue.
+	Holder domain.Holder
 
 	// The rest is for a ClusterQueue. Name is empty for a Cohort.
 	Name string
@@ -56,6 +58,9 @@ func NewLayout(state *domain.State, admittedBy map[string]string, protecting map
 	for b := range l.root.all() {
 		l.indices[b] = len(l.Levels)
 		level := Level{Parent: l.indices[b.parent], MaxApplications: m.maxApplications(b)}
+		if b.role == roleHolder {
+			level.Holder = b.holder
+		}
 		if b.Kind == clusterQueueKind {
 			level.Name, level.User, level.Protected = b.Name, b.user, isProtected(b.Name)
 			level.Strict = m.plan.Queues[b.holder.Name].Ordering == domain.StrictFIFO
@@ -179,6 +184,24 @@ func (d *Division) Divide() {
 	root.recount()
 	root.share = root.ceiling
 	root.divide(false)
+	if root.halfLife > 0 {
+		root.giveTurns()
+	}
+}
+
+// SetRecent gives a tenant's or queue's level its domain.RecentUse. It takes effect with the next Divide.
+func (d *Division) SetRecent(level int, use float64) {
+	if d.claims[level].recent = use; d.whole != nil {
+		d.whole.SetRecent(level, use)
+	}
+}
+
+// Turn is zero if a ClusterQueue may go to a load at once. Otherwise it gets only room that all with a lower turn leave unused.
+func (d *Division) Turn(level int, load domain.Amount) int {
+	if c := d.claims[level]; load > c.limit() {
+		return c.place
+	}
+	return 0
 }
 
 // Share is the nominal quota of a level and all below it.

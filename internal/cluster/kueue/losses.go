@@ -24,7 +24,7 @@ func mappingToHandOut(clusterName string, state *domain.State) *mapping {
 		})
 	}
 	m := newMapping(clusterName, state.Plan, capacity)
-	m.visitors = visitors
+	m.visitors, m.recent = visitors, state.Recent
 	m.identity = state.Cluster.Identity
 	if slices.ContainsFunc(capacity.Pools, func(p *domain.PoolCapacity) bool { return !latestLoss(p).IsZero() }) {
 		m.whole = new(*m)

@@ -15,6 +15,7 @@ type mapping struct {
 	identity domain.ClusterIdentity
 	bindings map[string]domain.Binding
 	capacity *domain.Capacity
+	recent   domain.RecentUse
 	pools    map[string]*pool
 	lanes    map[string][]lane // by queue
 	// whole is the mapping with the nodes that have lately stopped working put back, or nil if there are none.
@@ -38,6 +39,7 @@ func newMapping(clusterName string, plan domain.Plan, capacity *domain.Capacity)
 	}
 	for _, p := range capacity.Pools {
 		m.pools[p.Name] = newPool(p, plan.Pools[p.Name])
+		m.pools[p.Name].weighed = plan.Weighed(p)
 	}
 	for queue := range plan.Queues {
 		m.lanes[queue] = m.lanesOf(queue)
@@ -72,6 +74,8 @@ type activity struct {
 	passedResources []string
 	// protecting has the queues that keep their protected ClusterQueues, with work or without. Only a Layout has any.
 	protecting map[string]bool
+	// lulls is nil unless Allot follows the cluster.
+	lulls *lulls
 	// unattended is set if no Allot will follow demand, so every queue must be taken to be busy.
 	// Otherwise an idle queue gets only its minimum: quota is out of reach while it moves, and
 	// the first job would have the whole pool move.

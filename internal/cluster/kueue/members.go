@@ -76,20 +76,24 @@ func (m *mapping) memberObjects(formerUsers []string) []*owned.Object {
 
 func (m *mapping) namespace(user string, queues []string) *owned.Object {
 	var open, hami []string
+	var limits runTimes
 	for _, queue := range queues {
 		for _, l := range m.lanes[queue] {
 			if m.plan.Queues[queue].State != domain.QueueDraining {
 				open = append(open, l.localQueue())
 			}
+			limits = limits.with(l.localQueue(), m.plan.Queues[queue])
 			if m.reachesHAMi(l) {
 				hami = append(hami, l.localQueue())
 			}
 		}
 	}
-	return owned.MemberNamespace(user, queues, map[string]string{
+	annotations := map[string]string{
 		openQueuesAnnotation: strings.Join(open, ","),
 		hamiQueuesAnnotation: strings.Join(hami, ","),
-	})
+	}
+	limits.annotate(annotations)
+	return owned.MemberNamespace(user, queues, annotations)
 }
 
 // reachesHAMi reports whether Kueue could put one of the lane's jobs on cards that HAMi shares.

@@ -34,6 +34,12 @@ const (
 	// poolAnnotation names a flavor's pool.
 	poolAnnotation = owned.KeyPrefix + "pool"
 
+	// halfLifeAnnotation is on a pool's flavors and runTimeAnnotation on a queue's ClusterQueues, for an import to read.
+	halfLifeAnnotation = owned.KeyPrefix + "half-life"
+	runTimeAnnotation  = owned.KeyPrefix + "max-run-time"
+	// runTimesAnnotation has the runTimes, on a member's namespace and on a bound one's default LocalQueue.
+	runTimesAnnotation = owned.KeyPrefix + "max-run-times"
+
 	// stampAnnotation has the API server's name for whoever submitted some work.
 	stampAnnotation = kube.SubmitterAnnotation
 

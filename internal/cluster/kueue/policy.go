@@ -42,7 +42,7 @@ func (m *mapping) policyObjects(bound map[string]access) []*owned.Object {
 		}
 		rules = append(rules, rule)
 	}
-	validations := slices.Concat(queueValidations(), jobValidations(), podValidations(), graceValidations(), kueueValidations(), m.hamiValidations())
+	validations := slices.Concat(queueValidations(), jobValidations(), podValidations(), graceValidations(), kueueValidations(), runTimeValidations(), m.hamiValidations())
 	for i, v := range validations {
 		validations[i].Expression = "!variables.governed || (" + v.Expression + ")"
 	}
@@ -57,7 +57,7 @@ func (m *mapping) policyObjects(bound map[string]access) []*owned.Object {
 			Name:       "members-and-teams",
 			Expression: "request.namespace.startsWith('" + owned.NamespacePrefix + "') || request.namespace in " + owned.CELList(domain.SortedNames(bound)),
 		}},
-		Variables:   append(accessVariables(bound), policyVariables(m.owner)...),
+		Variables:   slices.Concat(accessVariables(bound), policyVariables(m.owner), runTimeVariables()),
 		Validations: validations,
 	})
 	objects[0].Annotations = map[string]string{guardedAnnotation: strings.Join(domain.SortedNames(bound), " "), cutAnnotation: strings.Join(cut, " ")}

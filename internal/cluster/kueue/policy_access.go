@@ -20,6 +20,8 @@ const (
 	// accessOpen has all that take new work, and accessHAMi those that reach cards which HAMi shares.
 	accessOpen = "open"
 	accessHAMi = "hami"
+	// accessRunTimes has the runTimes.
+	accessRunTimes = "times"
 	// The rest say who may name them. A user's or group's name on the cluster follows its prefix.
 	accessAnyone = "anyone"
 	accessUser   = "user:"
@@ -28,6 +30,9 @@ const (
 
 func (m *mapping) accessTo(b domain.Binding, doors []door) access {
 	a := access{}
+	if limits := m.runTimesOf(doors); len(limits) > 0 {
+		a[accessRunTimes] = limits
+	}
 	for _, d := range doors {
 		queue := m.plan.Queues[d.lane.queue]
 		if m.reachesHAMi(d.lane) {
@@ -95,7 +100,7 @@ func fitAccess(bound map[string]access) (fitted map[string]access, cut []string)
 // within returns as much as can be written in limit characters. What restricts comes first, so that a cut only ever refuses more.
 func (a access) within(limit int) (kept access, size int, whole bool) {
 	kept = access{}
-	for _, key := range slices.Concat([]string{accessHAMi, accessAnyone, accessOpen}, domain.SortedNames(a)) {
+	for _, key := range slices.Concat([]string{accessHAMi, accessRunTimes, accessAnyone, accessOpen}, domain.SortedNames(a)) {
 		if kept[key] != nil {
 			continue
 		}
@@ -145,7 +150,8 @@ func accessVariables(bound map[string]access) (variables []admissionv1.Variable)
 	listed := func(annotation string) string {
 		return owned.NamespaceAnnotation(annotation) + ".split(',').filter(name, name != '')"
 	}
-	ofMember := fmt.Sprintf("dyn({'%s': %s, '%s': %[2]s, '%[4]s': %s})", accessOpen, listed(openQueuesAnnotation), accessAnyone, accessHAMi, listed(hamiQueuesAnnotation))
+	ofMember := fmt.Sprintf("dyn({'%s': %s, '%s': %[2]s, '%[4]s': %s, '%s': %s})",
+		accessOpen, listed(openQueuesAnnotation), accessAnyone, accessHAMi, listed(hamiQueuesAnnotation), accessRunTimes, listed(runTimesAnnotation))
 	return append(variables, admissionv1.Variable{Name: "access", Expression: lookups + ofMember})
 }
 

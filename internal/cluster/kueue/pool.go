@@ -25,6 +25,8 @@ type pool struct {
 	// host counts all but the GPUs. It is modes[0] unless the pool is mixed.
 	host   *flavor
 	meters map[domain.Resource][]*meter
+	// weighed are the resources that it divides by recent use.
+	weighed []domain.Resource
 	// seesNodes is set if Kueue places the pool's jobs on nodes before it admits them. Otherwise, blindness says why not.
 	seesNodes bool
 	blindness string

@@ -50,10 +50,14 @@ func (b *branch) preemption() preemption {
 	if b.role == roleRetired || b.lane.protected || b.keepsOrder {
 		return p
 	}
+	outranks := slices.ContainsFunc(b.jobs, b.outranksSome())
+	if b.waitsItsTurn() && !outranks { // a job that came would evict until the queue is down to its target
+		return p
+	}
 	p.WithinClusterQueue = preemptLower
 	// Kueue looks for victims for a job above its nominal quota only if it may evict other borrowers too. The threshold
 	// leaves it none of those. The search is dear, and made for every job that waits, so it is on only while it can succeed.
-	if slices.ContainsFunc(b.jobs, b.outranksSome()) {
+	if outranks {
 		p.BorrowWithinCohort = borrowWithinCohort{Policy: preemptLower, MaxPriorityThreshold: new(int32(math.MinInt32))}
 	}
 	return p
@@ -76,7 +80,7 @@ func keepOrder(root *branch, existing owned.Copies) {
 	for b := range root.all() {
 		outranks := b.outranksSome()
 		wouldEvict := func(job *domain.Job) bool { return outranks(job) && job.Priority != domain.PriorityUrgent }
-		if live := existing[b.Key]; live != nil && slices.ContainsFunc(b.jobs, wouldEvict) {
+		if live := existing[b.Key]; live != nil && live.GetAnnotations()[turnAnnotation] == "" && slices.ContainsFunc(b.jobs, wouldEvict) {
 			policy, _, _ := unstructured.NestedString(live.Unpack().Object, "spec", "preemption", "withinClusterQueue")
 			b.keepsOrder = cmp.Or(live.GetAnnotations()[disarmedAnnotation], policy) != preemptLower
 		}

@@ -23,6 +23,12 @@ func (m *mapping) treeObjects(root *branch) []*owned.Object {
 		} else {
 			o.Body = owned.WithSpec[clusterQueueSpec]{Spec: m.clusterQueueSpec(b)}
 			o.Annotations[queueAnnotation] = b.holder.Name
+			if limit := m.plan.Queues[b.holder.Name].MaxRunTime; limit > 0 {
+				o.Annotations[runTimeAnnotation] = limit.Input()
+			}
+			if b.waitsItsTurn() && !b.keepsOrder {
+				o.Annotations[turnAnnotation] = "true"
+			}
 		}
 		if b != root && b.role == roleHolder {
 			o.Annotations[owned.RecordAnnotation] = cluster.EncodeRecord(m.plan, mark, b.holder)

@@ -53,6 +53,9 @@ func (c *claim) quota(m *meter, units func(domain.Amount) domain.Amount, ceiling
 	if c.branch.Kind == clusterQueueKind || parent == nil || c.ceiling < parent.ceiling {
 		quota.BorrowingLimit = new(quantity(name, ceiling.Minus(share)))
 	}
+	if c.place > 0 {
+		quota.BorrowingLimit = new(quantity(name, min(ceiling, units(c.limit())).Minus(share)))
+	}
 	if isProtected(c.branch.Name) {
 		quota.BorrowingLimit = new(quantity(name, 0))
 	}

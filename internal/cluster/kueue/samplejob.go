@@ -20,6 +20,8 @@ type sample struct {
 	// Queue is the LocalQueue, or empty for the namespace's default.
 	Queue, Mode string
 	Resources   map[string]string
+	// Seconds is the queue's max run time, if it has one.
+	Seconds int64
 }
 
 // WithoutGPU returns the resources of a pod that only coordinates others.
@@ -71,7 +73,7 @@ func (Dialect) Samples(state *domain.State, queue, member string) ([]cluster.Sam
 }
 
 func (m *mapping) sampleOf(kind sampleKind, queue, user string) sample {
-	job := sample{sampleKind: kind, Queue: queue, Resources: map[string]string{string(domain.CPU): "1"}}
+	job := sample{sampleKind: kind, Queue: queue, Resources: map[string]string{string(domain.CPU): "1"}, Seconds: int64(m.plan.Queues[queue].MaxRunTime)}
 	for _, l := range m.lanes[queue] {
 		for _, p := range l.pools {
 			// The pool that offers the most kinds of thing is one with a GPU, if any is.

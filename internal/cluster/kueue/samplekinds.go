@@ -69,8 +69,9 @@ var sampleTemplates = parseSamples()
 func parseSamples() *template.Template {
 	templates := template.New("samples")
 	return template.Must(templates.Funcs(template.FuncMap{
-		"quote":     strconv.Quote,
-		"modeLabel": func() string { return ModeLabel },
+		"quote":        strconv.Quote,
+		"runTimeLabel": func() string { return RunTimeLabel },
+		"modeLabel":    func() string { return ModeLabel },
 		// nest is the action "template" with its lines indented.
 		"nest": func(spaces int, name string, data any) (string, error) {
 			var text strings.Builder

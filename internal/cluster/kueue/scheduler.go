@@ -45,6 +45,7 @@ type Scheduler struct {
 	setup     *setup
 	nodes     *owned.NodeLabeller
 	lingerer  *lingerer
+	lulls     *lulls
 
 	integrations   *integrationCheck
 	trainJobStamps *owned.Mirror[string]
@@ -84,6 +85,7 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 		setup:       &setup{client: client},
 		nodes:       owned.NewNodeLabeller(client),
 		lingerer:    newLingerer(),
+		lulls:       &lulls{alarm: alarm, since: map[lull]time.Time{}},
 	}
 	s.Stamper = owned.Stamper{Client: client, Key: owned.Key{Kind: owned.PolicyBindingKind, Name: policyName}, Owner: owned.Owner(clusterName)}
 	s.trainJobStamps = newTrainJobStamps(client)

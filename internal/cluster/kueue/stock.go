@@ -91,11 +91,7 @@ func (b *branch) poolFor(job *domain.Job) *pool {
 		if !b.isIn(p, job) {
 			continue
 		}
-		hasRoom := true
-		for r, asked := range job.Requests {
-			hasRoom = hasRoom && b.claims[p.Name][r] != nil && asked <= b.roomFor(p, r)
-		}
-		if hasRoom && p.hasFreeNodeFor(job) {
+		if b.hasRoomFor(p, job) {
 			return p
 		}
 		if owing == nil && b.isOwed(p, job) && p.HasNodeFor(job.Pod) {
@@ -103,6 +99,16 @@ func (b *branch) poolFor(job *domain.Job) *pool {
 		}
 	}
 	return owing
+}
+
+// hasRoomFor reports whether a ClusterQueue's job could start in the pool without an eviction.
+func (b *branch) hasRoomFor(p *pool, job *domain.Job) bool {
+	for r, asked := range job.Requests {
+		if b.claims[p.Name][r] == nil || asked > b.roomFor(p, r) {
+			return false
+		}
+	}
+	return p.hasFreeNodeFor(job)
 }
 
 // isOwed reports whether a ClusterQueue's share of the pool has room for the job.

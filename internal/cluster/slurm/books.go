@@ -60,7 +60,7 @@ func readBooks(ctx context.Context, run runner) (*books, error) {
 	}
 	show(&accounts, "Account,Organization", "account")
 	show(&qos, "Name,Priority,GrpTRES,GrpJobs,GrpSubmit,Description", "qos")
-	show(&associations, "Cluster,Account,User,Partition,ParentName,Fairshare,GrpTRES,GrpJobs,GrpSubmit,QOS,DefaultQOS", "association", "WOPLimits")
+	show(&associations, "Cluster,Account,User,Partition,ParentName,Fairshare,GrpTRES,GrpJobs,GrpSubmit,QOS,DefaultQOS,MaxWall", "association", "WOPLimits")
 	group.Go(func() (err error) {
 		b.config, b.cluster, err = readConfig(ctx, run)
 		return err
@@ -100,7 +100,7 @@ func (b *books) enter(accounts, associations, qos [][]string) error {
 	for _, row := range associations {
 		if row[0] == b.cluster {
 			b.entries[key{account: row[1], user: row[2], partition: row[3]}] = settings{
-				parent: row[4], fairshare: row[5], grpTRES: row[6], grpJobs: row[7], grpSubmitJobs: row[8], qosList: row[9], defaultQOS: row[10],
+				parent: row[4], fairshare: row[5], grpTRES: row[6], grpJobs: row[7], grpSubmitJobs: row[8], qosList: row[9], defaultQOS: row[10], maxWall: row[11],
 			}
 			continue
 		}

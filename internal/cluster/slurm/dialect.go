@@ -25,6 +25,7 @@ func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
 		Kind: Kind, Name: "Slurm", Connection: domain.ThroughCommands, GPUSharing: "Slurm's shards",
 		WholeCores: true, NeverReclaims: true,
+		RunTimeChange: "A job that waits, and asks for more time, does not start until its owner lowers that.",
 	}
 }
 
@@ -53,6 +54,8 @@ var support = domain.Supports{
 		How: "It becomes a number of `gres/shard`. A shard is a slot on a card, and nothing holds a job to its part of the memory."},
 	domain.FeatureMaxApplications: {Fidelity: domain.Approximated,
 		How: "It is `GrpJobs`. For a queue or tenant in several pools, Allot divides it among them by their jobs, so a job may wait while a part is unused."},
+	domain.FeatureMaxRunTime: {Fidelity: domain.Enforced,
+		How: "It is the account's `MaxWall`, rounded up to minutes. A job without `--time` gets it, and one that asks for more does not start."},
 	domain.FeatureMembers: {Fidelity: domain.Enforced,
 		How: "Each has an association, under their Unix name. One who is removed can submit no more, and their running jobs finish."},
 	domain.FeatureGroups: {Fidelity: domain.Approximated,
@@ -77,6 +80,8 @@ var support = domain.Supports{
 		How: "Limits go by the full size. Slurm starts only the nodes that `slurm.conf` gives it, and the pool takes jobs once it has a partition."},
 	domain.FeatureWeight: {Fidelity: domain.Approximated,
 		How: "It is `Fairshare`, which evens out use over time by ordering waiting jobs. Nothing is taken back."},
+	domain.FeatureFairOverTime: {Fidelity: domain.Approximated,
+		How: "It always weighs recent use, with the one `PriorityDecayHalfLife` of `slurm.conf`. Allot does not edit that, and warns while it differs."},
 	domain.FeatureMinimum: {Fidelity: domain.NotEnforceable, How: "It guarantees nothing to an account."},
 	domain.FeatureMaximum: {Fidelity: domain.Enforced, How: "It is the account's `GrpTRES`, in whole CPUs."},
 	domain.FeatureReserved: {Fidelity: domain.Approximated,
@@ -101,8 +106,12 @@ func (Dialect) SampleJob(state *domain.State, queue, _ string) (string, error) {
 	case a.Figures.Of(domain.SharedGPU).Reachable > 0:
 		gres = " --gres=shard:1"
 	}
-	return fmt.Sprintf("sbatch --account=%s --partition=%s \\\n  --cpus-per-task=1 --mem=1G%s --time=5 --wrap=hostname\n",
-		names(state.Cluster.Name).account(a.Pool, a.Holder), partitionsOf(state)[a.Pool].name, gres), nil
+	minutes, note := domain.Duration(5), ""
+	if limit := wholeMinutes(state.Plan.Queues[queue].MaxRunTime); limit > 0 {
+		minutes, note = min(minutes, limit/domain.Minute), "# --time can be at most "+formatWall(limit)+".\n"
+	}
+	return note + fmt.Sprintf("sbatch --account=%s --partition=%s \\\n  --cpus-per-task=1 --mem=1G%s --time=%d --wrap=hostname\n",
+		names(state.Cluster.Name).account(a.Pool, a.Holder), partitionsOf(state)[a.Pool].name, gres, minutes), nil
 }
 
 // Forecast counts on no preemption.

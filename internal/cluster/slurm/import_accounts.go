@@ -24,6 +24,7 @@ type sharedQOS struct {
 	total, perUser bounds
 	closed         bool
 	priority       int
+	wall           domain.Duration
 	queues         []string
 }
 
@@ -34,6 +35,7 @@ type inherited struct {
 	total, perUser bounds
 	closed         bool
 	qos            string
+	wall           domain.Duration
 }
 
 func (im *importer) addAccounts(statements []*statement) error {
@@ -57,7 +59,7 @@ func (im *importer) addAccounts(statements []*statement) error {
 	}
 	for _, q := range im.qos {
 		switch shared := len(q.total.limits) > 0 || q.total.jobs.IsSet(); {
-		case len(q.queues) == 0 && (shared || len(q.perUser.limits) > 0 || q.perUser.jobs.IsSet() || q.priority > 0 || q.total.stopped || q.perUser.stopped || q.closed):
+		case len(q.queues) == 0 && (shared || len(q.perUser.limits) > 0 || q.perUser.jobs.IsSet() || q.priority > 0 || q.wall > 0 || q.total.stopped || q.perUser.stopped || q.closed):
 			im.lose(q.statement, "It is no account's default QOS, so its limits and its priority are left out.")
 		case len(q.queues) > 1 && shared:
 			im.lose(q.statement, "Its Grp limits hold for %s together. In the plan each has them to itself.", domain.ListNames(q.queues))
@@ -133,7 +135,7 @@ func (im *importer) readQOS(statements []*statement) error {
 		if n > domain.MaxPriority {
 			im.lose(s, "Its priority of %d becomes %d, the highest in a plan.", n, domain.MaxPriority)
 		}
-		im.qos[s.name] = &sharedQOS{statement: s, total: total, perUser: perUser, closed: takeClosed(s, grpSubmitJobs, "MaxSubmitJobsPerUser"), priority: int(min(n, domain.MaxPriority))}
+		im.qos[s.name] = &sharedQOS{statement: s, total: total, perUser: perUser, closed: takeClosed(s, grpSubmitJobs, "MaxSubmitJobsPerUser"), priority: int(min(n, domain.MaxPriority)), wall: takeWall(s)}
 	}
 	return nil
 }
@@ -158,6 +160,7 @@ func (im *importer) addAccount(a *account, above inherited) error {
 	here := inherited{
 		tenant: domain.RootTenant, total: total.within(above.total), perUser: above.perUser,
 		closed: takeClosed(a.statement, grpSubmitJobs, "MaxSubmitJobs") || above.closed, qos: cmp.Or(takeQOS(a.statement), above.qos),
+		wall: cmp.Or(takeWall(a.statement), above.wall),
 	}
 	if perUser.jobs.IsSet() || perUser.stopped { // the nearest counts, not the lowest
 		here.perUser = perUser
@@ -240,10 +243,12 @@ func (im *importer) addQueue(a *account, here inherited, own bounds, weight doma
 	if q, known := im.qos[here.qos]; known {
 		q.queues = append(q.queues, name)
 		own, here.perUser, here.closed, queue.Priority = own.within(q.total), here.perUser.within(q.perUser), here.closed || q.closed, q.priority
+		here.wall = cmp.Or(q.wall, here.wall)
 	} else if here.qos != "" && here.qos != "normal" {
 		im.lose(a.statement, "Its QOS `%.70s` is not in the files, so any limits of that are left out.", here.qos)
 	}
 	queue.Tenant, queue.Remarks, queue.Quota, queue.MaxApplications = here.tenant, remarks, own.limits, own.jobs
+	queue.MaxRunTime = here.wall
 	if n, limited := own.jobs.Get(); limited {
 		queue.MaxApplications = domain.LimitOf(here.total.jobs.Cap(n))
 	}

@@ -46,7 +46,7 @@ func newStatement(file textfile.File, line int, kind, name string) *statement {
 var synonyms = map[string]string{
 	"grpsubmit": "grpsubmitjobs", "maxsubmit": "maxsubmitjobs", "share": "fairshare", "shares": "fairshare", "qoslevel": "qos",
 	"maxtrespu": "maxtresperuser", "maxjobspu": "maxjobsperuser", "maxsubmitpu": "maxsubmitjobsperuser",
-	"defqos": "defaultqos", "descr": "description",
+	"defqos": "defaultqos", "descr": "description", "maxwalldurationperjob": "maxwall",
 }
 
 func (s *statement) set(name, value string) {
@@ -222,6 +222,7 @@ func readQOSTable(file textfile.File, lines []string) ([]*statement, error) {
 var qosPaths = map[string]string{
 	"limits.max.tres.total": grpTRES, "limits.max.tres.per.user": "MaxTRESPerUser", "limits.max.active_jobs.count": grpJobs,
 	"limits.max.jobs.count": grpSubmitJobs, "limits.max.jobs.active_jobs.per.user": "MaxJobsPerUser",
+	"limits.max.wall_clock.per.job": maxWall,
 }
 
 // readQOSReply reads slurmrestd's list of QOS, or `sacctmgr --json show qos`.

@@ -88,6 +88,7 @@ func (l *layout) addAccount(pool *domain.PoolCapacity, a *domain.Allotment) {
 	s := l.limit(pool, a.Holder, l.ceilings(pool, a), l.jobLimit(a))
 	s[parent], s[fairshare] = l.names.account(a.Pool, a.Parent.Holder), strconv.Itoa(a.Weight)
 	if a.Holder.IsQueue() {
+		s[maxWall] = formatWall(l.state.Plan.Queues[a.Holder.Name].MaxRunTime) // its users inherit it
 		switch l.state.Plan.Queues[a.Holder.Name].State {
 		case domain.QueueHeld:
 			s[grpJobs] = "0"

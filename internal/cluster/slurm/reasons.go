@@ -21,6 +21,7 @@ var reasons = []reason{
 	{"AssocGrpGRESRun", "Its account's running jobs have booked all of its GPU minutes.", false},
 	{"AssocGrpGRES", "Its user, queue or tenant would pass its limit of GPUs or another GRES.", true},
 	{"Nodes required for job", "The nodes that it needs are down, drained or kept for another partition.", true},
+	{"AssocMaxWall", "It asks for more time than its queue allows. Lower that with `scontrol update job ID TimeLimit=MINUTES`.", false},
 	{"Assoc", "It would pass a limit on its account that was set outside Allot.", false},
 	{"QOS", "It would pass a limit of a QOS that was set outside Allot.", false},
 	{"Max", "It would pass a limit of a QOS that was set outside Allot.", false},

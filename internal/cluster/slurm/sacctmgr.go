@@ -47,6 +47,7 @@ const (
 	grpTRES       = "GrpTRES"
 	grpJobs       = "GrpJobs"
 	grpSubmitJobs = "GrpSubmitJobs"
+	maxWall       = "MaxWall"
 	qosList       = "QOS"
 	defaultQOS    = "DefaultQOS"
 )

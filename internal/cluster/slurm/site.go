@@ -28,6 +28,11 @@ func (l *layout) checkSite(b *books) {
 		l.warn("Slurm does not allocate memory, so a job can pass a limit on it. Choose `SelectTypeParameters` such as `CR_Core_Memory`.")
 	}
 	for _, pool := range l.state.Capacity.Pools {
+		halfLife, site := l.state.Plan.Pools[pool.Name].HalfLife, b.config["PriorityDecayHalfLife"]
+		if halfLife > 0 && (!counts("PriorityWeightFairShare") || parseWall(site) != wholeMinutes(halfLife)) {
+			l.warn("The half-life of pool `%s` has no effect until slurm.conf has `PriorityDecayHalfLife=%s`, `PriorityType=priority/multifactor` and a `PriorityWeightFairshare`.",
+				pool.Name, formatWall(halfLife))
+		}
 		if len(pool.Root.Children) > 0 {
 			l.checkPartition(b, pool)
 		}

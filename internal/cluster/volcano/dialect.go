@@ -91,6 +91,7 @@ var support = domain.Supports{
 		"Exact for pods with one Volcano vGPU. Volcano counts a pod's GPU memory once, however many cards it asks for. A time-slicing or MPS replica counts as its part of the pool's largest card."),
 	domain.FeatureMaxApplications: cannot(
 		"A Volcano Queue limits neither jobs nor pods."),
+	domain.FeatureMaxRunTime: {Fidelity: domain.NotEnforceable, How: "Its queues have no limit of time. A pod can set its own `activeDeadlineSeconds`."},
 	domain.FeatureMembers: enforced(
 		"The API server refuses a job from anyone else. Jobs that a former member has already submitted still start."),
 	domain.FeatureGroups: approximated(
@@ -117,6 +118,7 @@ var support = domain.Supports{
 		"Limits go by the full size. But Volcano makes pods only for jobs that the nodes which are up could hold, and a new node takes work once it has the pool's node group label."),
 	domain.FeatureWeight: cannot(
 		"Volcano's capacity plugin has no weights. It lends spare capacity in proportion to the minimums."),
+	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: approximated(
 		"Volcano evicts borrowers to free a node, but not to make room under a tenant's maximum. It judges a minimum of several resources by any one of them."),
 	domain.FeatureMaximum: enforced(

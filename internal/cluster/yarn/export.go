@@ -152,6 +152,12 @@ func (ex *exporter) describeQueue(h domain.Holder, defaults, planned settings) {
 		planned[parallelKey] = "0"
 	case domain.QueueOpen:
 	}
+	if limit := int(q.MaxRunTime); limit > 0 {
+		planned[lifetimeKey] = strconv.Itoa(limit)
+		if usual, _ := strconv.Atoi(strings.TrimSpace(ex.kept[h.Key()][usualLifetimeKey])); usual > limit { // YARN would refuse the file
+			planned[usualLifetimeKey] = planned[lifetimeKey]
+		}
+	}
 	if q.Priority > 0 {
 		planned[priorityKey] = strconv.Itoa(q.Priority)
 	}

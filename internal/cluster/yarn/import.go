@@ -180,10 +180,12 @@ func (im *importer) addQueue(q *queue) error {
 	}
 	applications, err := takeNumber(q, parallelKey, 1, domain.MaxApplications)
 	priority, priorityErr := takeNumber(q, priorityKey, 0, domain.MaxPriority)
+	lifetime, lifetimeErr := takeNumber(q, lifetimeKey, 1, int(domain.MaxDuration))
 	rank, _ := priority.Get()
-	leaf.MaxApplications, leaf.Priority = applications, int(rank)
+	seconds, _ := lifetime.Get()
+	leaf.MaxApplications, leaf.Priority, leaf.MaxRunTime = applications, int(rank), domain.Duration(seconds)
 	im.Plan.PutQueue(q.holder.Name, leaf)
-	return cmp.Or(err, priorityErr)
+	return cmp.Or(err, priorityErr, lifetimeErr)
 }
 
 func isStopped(state string) bool { return strings.EqualFold(strings.TrimSpace(state), "STOPPED") }

@@ -12,17 +12,19 @@ const prefix = "yarn.scheduler.capacity."
 
 // Properties of a queue.
 const (
-	queuesKey       = "queues"
-	capacityKey     = "capacity"
-	maximumKey      = "maximum-capacity"
-	labelsKey       = "accessible-node-labels"
-	defaultLabelKey = "default-node-label-expression"
-	stateKey        = "state"
-	parallelKey     = "max-parallel-apps"
-	submittersKey   = "acl_submit_applications"
-	adminsKey       = "acl_administer_queue"
-	priorityKey     = "priority"
-	userLimitKey    = "user-limit-factor"
+	queuesKey        = "queues"
+	capacityKey      = "capacity"
+	maximumKey       = "maximum-capacity"
+	labelsKey        = "accessible-node-labels"
+	defaultLabelKey  = "default-node-label-expression"
+	stateKey         = "state"
+	lifetimeKey      = "maximum-application-lifetime"
+	usualLifetimeKey = "default-application-lifetime"
+	parallelKey      = "max-parallel-apps"
+	submittersKey    = "acl_submit_applications"
+	adminsKey        = "acl_administer_queue"
+	priorityKey      = "priority"
+	userLimitKey     = "user-limit-factor"
 )
 
 const (
