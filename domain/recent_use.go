@@ -97,7 +97,7 @@ func (p Plan) Weighed(pool *PoolCapacity) []Resource {
 // passing of time brings about. It is zero if no pool has a half-life.
 func (p Plan) RecentUseStep() (step time.Duration) {
 	for _, pool := range p.Pools {
-		if own := min(max(pool.HalfLife.Std()/32, time.Second), 5*time.Minute); pool.HalfLife > 0 && (step == 0 || own < step) {
+		if own := min(max(pool.HalfLife.Std()/64, time.Second), 5*time.Minute); pool.HalfLife > 0 && (step == 0 || own < step) {
 			step = own
 		}
 	}

@@ -90,6 +90,8 @@ type Job struct {
 	Pods              int
 	// Pod is what each pod requests.
 	Pod domain.Amounts
+	// MaxRunTime is the limit that the job itself states, if any.
+	MaxRunTime domain.Duration
 
 	// The rest is for Kubernetes, and optional. Within is a node label, such as a rack's, whose value the pods must share.
 	Within string

@@ -57,6 +57,7 @@ func Run(t *testing.T, driver Driver) {
 	s.scenario(t, "held and draining", needs{domain.FeatureState}, s.testStates)
 	s.scenario(t, "ordering", needs{domain.FeatureOrdering}, s.testOrdering)
 	s.scenario(t, "priority", needs{domain.FeaturePriority, domain.FeatureMinimum}, s.testPriority)
+	s.scenario(t, "a max run time holds without Allot", needs{domain.FeatureMaxRunTime}, s.testMaxRunTime)
 	s.scenario(t, "random plans admit what Allot shows", needs{domain.FeatureMaximum, domain.FeatureReserved, domain.FeatureQuota}, s.testRandomPlans)
 	s.scenario(t, "the Alibaba trace passes no maximum", needs{domain.FeatureMaximum, domain.FeaturePools, domain.FeatureSharedGPU}, s.testReplay)
 

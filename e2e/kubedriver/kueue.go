@@ -92,9 +92,13 @@ func KueueJob(job conformance.Job) *batchv1.Job {
 	if job.Within != "" {
 		annotations = map[string]string{"kueue.x-k8s.io/podset-required-topology": job.Within}
 	}
+	own := labels.Set{kueue.QueueLabel: job.Queue}
+	if job.MaxRunTime > 0 {
+		own[kueue.RunTimeLabel] = fmt.Sprint(int64(job.MaxRunTime))
+	}
 	return &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: job.Name, Namespace: owned.Namespace(job.User), Labels: labels.Merge(job.Labels, labels.Set{kueue.QueueLabel: job.Queue}),
+			Name: job.Name, Namespace: owned.Namespace(job.User), Labels: labels.Merge(job.Labels, own),
 		},
 		Spec: batchv1.JobSpec{
 			Parallelism: new(int32(max(job.Pods, 1))),

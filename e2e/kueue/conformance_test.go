@@ -18,6 +18,10 @@ func TestConformanceOnNodes(t *testing.T) {
 	conformance.RunOnNodes(t, ownKueue(t))
 }
 
+func TestFairOverTime(t *testing.T) {
+	conformance.RunFairOverTime(t, ownKueue(t))
+}
+
 func TestAlibabaTrace(t *testing.T) {
 	conformance.RunTrace(t, ownKueue(t))
 }

@@ -114,6 +114,9 @@ func submit(ctx context.Context, job conformance.Job, at place, options ...strin
 	if shards := up(domain.SharedGPU, conformance.SharedCardMemory/shardsPerCard); shards > 0 {
 		args = append(args, fmt.Sprint("--gres=shard:", shards))
 	}
+	if job.MaxRunTime > 0 {
+		args = append(args, fmt.Sprint("--time=0:", int64(job.MaxRunTime)))
+	}
 	id, err := run(ctx, job.User, "sbatch", append(args, options...)...)
 	if err != nil && (strings.Contains(id, "Invalid account") || strings.Contains(id, "violates accounting/QOS policy")) {
 		err = fmt.Errorf("%w: %w", conformance.ErrRefused, err)

@@ -42,6 +42,7 @@ normal|0|1.000000||||
 fast|100|1.000000|gres/gpu=4|cpu=8|02:00:00|`
 
 	sampleQOSReply = `{"qos": [{"name": "normal", "id": 1, "flags": []}, {"name": "fast", "priority": {"set": true, "number": 100}, "limits": {"max": {
+	"wall_clock": {"per": {"job": {"set": true, "number": 120}}},
 	"active_jobs": {"count": {"set": false, "infinite": true, "number": 0}},
 	"tres": {"total": [{"type": "gres", "name": "gpu", "count": 4}], "per": {"user": [{"type": "cpu", "name": "", "count": 8}]}}}}}]}`
 )
@@ -85,6 +86,7 @@ func TestImport(t *testing.T) {
 	assert.Equal(t, domain.Limits{domain.GPU: domain.LimitOf(4)}, physics.Quota)
 	assert.Equal(t, domain.LimitOf(10), physics.MaxApplications)
 	assert.Equal(t, 100, physics.Priority)
+	assert.Equal(t, []domain.Duration{domain.Day, 2 * domain.Hour}, []domain.Duration{class.MaxRunTime, physics.MaxRunTime})
 	cpus, four := domain.LimitOf(8*domain.Core), domain.LimitOf(4)
 	assert.Equal(t, map[string]domain.UserPolicy{
 		domain.DefaultUser: {Weight: 1, Max: domain.Limits{domain.CPU: cpus}, MaxApplications: four},
@@ -97,10 +99,8 @@ func TestImport(t *testing.T) {
 		"0, line 5: Partition main: A plan has no place for these, which stay in slurm.conf: `MaxTime=1-00:00:00`.",
 		"1, line 4: Account science: Its `GrpTRES` holds over all partitions.",
 		"1, line 5: Account class_1: Allot does not count `gres/gpu:a100`",
-		"will not have them: `MaxWallDurationPerJob=1-00:00:00`.",
 		"1, line 6: Account lab.default: Allot wrote it",
 		"1, line 13: User gone: A limit of 0",
-		"2, line 3: QOS fast: A plan has no place for these, so Allot's accounts will not have them: `MaxWall=02:00:00`.",
 	} {
 		assert.Contains(t, strings.Join(losses, "\n"), want)
 	}

@@ -273,6 +273,19 @@ func TestExport(t *testing.T) {
 	}
 }
 
+func TestALifetimeIsAMaxRunTime(t *testing.T) {
+	inventory := inventoryOf(t, plain)
+	plan := imported(t, inventory, configuration("root.queues=a", "root.a.capacity=100",
+		"root.a.maximum-application-lifetime=7200", "root.a.default-application-lifetime=3600")).Plan
+	queue := plan.Queues["a"]
+	require.Equal(t, 2*domain.Hour, queue.MaxRunTime)
+	queue.MaxRunTime = domain.Minute
+	plan.Queues["a"] = queue
+	_, properties := exported(t, plan, inventory)
+	assert.Equal(t, "60", properties["root.a.maximum-application-lifetime"])
+	assert.Equal(t, "60", properties["root.a.default-application-lifetime"], "YARN refuses a default above the maximum")
+}
+
 func TestExportWithoutNodesInventsNoLimit(t *testing.T) {
 	plan := planOf(func(_ domain.Plan, q *domain.Queue) { q.Quota[domain.GPU] = domain.LimitOf(4) })
 	_, err := Dialect{}.Manifests(t.Context(), stateOf(plan, domain.Inventory{}))
