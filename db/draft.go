@@ -135,7 +135,7 @@ func (d *draft) store(ctx context.Context, q *query.Queries, blocked []timed.Blo
 
 func putSeats(ctx context.Context, q *query.Queries, cluster int64, plan domain.Plan, changed []domain.Part) error {
 	for _, part := range changed {
-		if part.Pool != "" || part.Scheduler != "" {
+		if part.Pool != "" || part.Holder == (domain.Holder{}) {
 			continue
 		}
 		h := part.Holder

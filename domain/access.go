@@ -127,6 +127,10 @@ func (a Access) ExpectSeesPool(pool string) error {
 // ExpectManages refuses a pool, a tenant, a queue or an allocation that is not the user's to change.
 func (a Access) ExpectManages(part Part) error {
 	switch h := part.Holder; {
+	case part.Billing != "":
+		if !a.user.IsAdmin() {
+			return Refuse(ErrForbidden, "Only an admin can change the %s.", part)
+		}
 	case h == Holder{}:
 		return a.ExpectSeesPool(part.Pool)
 	case !a.Sees(h):
@@ -158,7 +162,7 @@ func (a Access) Permit(after Plan) error {
 	for _, part := range Diff(a.plan, after) {
 		h := part.Holder
 		switch {
-		case part.Scheduler != "":
+		case part.Scheduler != "" || part.Billing != "":
 			return Refuse(ErrForbidden, "Only an admin can change the %s.", part)
 		case h == Holder{}:
 			return Refuse(ErrForbidden, "Only an admin can change pools.")

@@ -9,12 +9,13 @@ import (
 )
 
 // Part names one part of a plan that was added, changed or removed: a pool
-// (Pool alone), a tenant or queue (Holder alone), an allocation (both), or a
-// scheduler's unmodelled settings (Scheduler alone).
+// (Pool alone), a tenant or queue (Holder alone), an allocation (both), a
+// scheduler's unmodelled settings (Scheduler alone), or the time zone or the prices (Billing alone).
 type Part struct {
 	Holder    Holder
 	Pool      string
 	Scheduler SchedulerKind
+	Billing   BillingPart `json:",omitempty"`
 }
 
 // Diff lists the parts in which two plans differ.
@@ -25,6 +26,8 @@ func Diff(before, after Plan) []Part {
 			changed = append(changed, part)
 		}
 	}
+	compare(Part{Billing: BillingZone})
+	compare(Part{Billing: BillingPrices})
 	for _, pool := range NamesInEither(before.Pools, after.Pools) {
 		compare(Part{Pool: pool})
 	}
@@ -76,6 +79,8 @@ func Fingerprint(value any) string {
 
 func (p Plan) part(part Part) (value any, exists bool) {
 	switch {
+	case part.Billing != "":
+		value, exists = p.Billed().only(part.Billing)
 	case part.Scheduler != "":
 		value, exists = p.Unmodelled[part.Scheduler], len(p.Unmodelled[part.Scheduler]) > 0
 	case part.Holder == Holder{}:

@@ -54,6 +54,8 @@ type FieldChange struct {
 // String reads as "pool `a100`", "queue `vision`" or "queue `vision` in pool `a100`".
 func (p Part) String() string {
 	switch {
+	case p.Billing != "":
+		return string(p.Billing)
 	case p.Scheduler != "":
 		return "other settings of " + Quote(string(p.Scheduler))
 	case p.Holder == Holder{}:
@@ -74,6 +76,8 @@ func Differences(before, after Plan) []Difference {
 		_, exists := after.part(part)
 		d := Difference{Part: part, Kind: KindOfDifference(existed, exists)}
 		switch h := part.Holder; {
+		case part.Billing != "":
+			d.compareBilling(before.Billed(), after.Billed())
 		case part.Scheduler != "":
 			d.compareUnmodelled(before.Unmodelled[part.Scheduler], after.Unmodelled[part.Scheduler])
 		case h == Holder{}:

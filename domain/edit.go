@@ -16,6 +16,7 @@ func (p Plan) Clone() Plan {
 		Queues:  cloneMap(p.Queues, Queue.Clone),
 
 		Unmodelled: cloneMap(p.Unmodelled, copyMap),
+		Billing:    p.Billed().clone(),
 	}
 }
 

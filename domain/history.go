@@ -115,6 +115,8 @@ func (p Plan) excerpt(parts map[Part]bool) Plan {
 	excerpt := Plan{}.Clone()
 	for part := range parts {
 		switch h := part.Holder; {
+		case part.Billing != "":
+			excerpt.Billing.take(part.Billing, p.Billed())
 		case part.Scheduler != "":
 			excerpt.Unmodelled[part.Scheduler] = p.Unmodelled[part.Scheduler]
 		case h == Holder{}:

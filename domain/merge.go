@@ -163,6 +163,8 @@ func (m *Merge) keep(old Plan) {
 			continue
 		}
 		switch h := part.Holder; {
+		case part.Billing != "":
+			m.Plan.Billing.take(part.Billing, old.Billed())
 		case part.Scheduler != "":
 			m.Plan.Unmodelled[part.Scheduler] = old.Unmodelled[part.Scheduler]
 		case h == Holder{}:

@@ -24,6 +24,8 @@ type Plan struct {
 	Queues  map[string]Queue  `json:"queues,omitempty"`
 
 	Unmodelled map[SchedulerKind]Unmodelled `json:"unmodelled,omitempty"`
+	// Billing may be nil, except in a Clone. Read it through Billed.
+	Billing *Billing `json:"billing,omitzero"`
 }
 
 // Allocations is a tenant's or queue's allocation in each pool, by pool name.

@@ -61,6 +61,10 @@ func (c *checker) checkAll() {
 }
 
 func (c *checker) checkPart(part Part) {
+	if part.Billing != "" {
+		c.checkBilling(part.Billing)
+		return
+	}
 	if part.Scheduler != "" {
 		c.checkUnmodelled(part.Scheduler)
 		return

@@ -62,6 +62,7 @@ func (a Access) Restore(plan, earlier Plan) {
 		maps.Copy(plan.Pools, earlier.Pools)
 		clear(plan.Unmodelled)
 		maps.Copy(plan.Unmodelled, earlier.Unmodelled)
+		*plan.Billing = *earlier.Billing
 	}
 	for _, h := range slices.Concat(a.plan.Holders(), earlier.Holders()) {
 		switch {

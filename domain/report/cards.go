@@ -135,3 +135,16 @@ func (mix cardMix) split(r domain.Resource, amount domain.Amount) map[string]dom
 	}
 	return cards
 }
+
+// CardsInPool is how many millionths of a card of each model an amount of r comes to, as the pool's cards are installed.
+func CardsInPool(s *domain.State, pool string, r domain.Resource, amount domain.Amount) map[string]domain.Amount {
+	if !r.IsGPU() || amount == 0 {
+		return nil
+	}
+	idle := map[string]modelStock{}
+	for model, stock := range poolMixes(s)[pool][r] {
+		stock.used = 0
+		idle[model] = stock
+	}
+	return cardMix{r: idle}.split(r, amount)
+}

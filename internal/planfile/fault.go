@@ -94,7 +94,7 @@ func (d Document) lineOf(path []string) (line int) {
 		if at, found = at.child(key); !found {
 			break
 		}
-		if depth > 0 { // the heading of a section says nothing
+		if depth > 0 || len(path) == 1 { // the heading of a section says nothing
 			line = at.line
 		}
 	}
@@ -109,6 +109,10 @@ func pathOf(v domain.Violation) []string {
 	switch {
 	case v.Part == domain.Part{}:
 		return nil
+	case v.Part.Billing == domain.BillingZone:
+		return []string{"timeZone"}
+	case v.Part.Billing != "":
+		return strings.SplitN(v.Field, ".", 3)
 	case v.Part.Scheduler != "":
 		return []string{"unmodelled", string(v.Part.Scheduler)}
 	case h == domain.Holder{}:

@@ -1,0 +1,174 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/allot-project/allot/db/internal/query"
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/ledger"
+)
+
+// openLedger is a cluster's ledger within one transaction.
+type openLedger struct {
+	ledger.Book
+	q       *query.Queries
+	cluster int64
+	billing domain.Billing
+}
+
+// readLedger returns pgx.ErrNoRows if nothing is on record.
+func readLedger(ctx context.Context, q *query.Queries, state *domain.State) (openLedger, error) {
+	row, err := q.GetLedger(ctx, query.GetLedgerParams{ClusterID: state.Cluster.ID, LongBreak: int64(ledger.Probation / time.Second)})
+	l := row.Ledger
+	book := ledger.Book{
+		Calendar: state.Plan.Calendar(), SettledIn: l.SettledIn, Began: l.Began, Seen: row.Seen, Watched: row.Watched,
+		Closed: domain.Date(l.Closed), Opens: l.Opens, Settled: l.Settled, Edition: l.Edition,
+	}
+	if l.Amended != nil {
+		book.Amended = *l.Amended
+	}
+	return openLedger{book, q, state.Cluster.ID, state.Plan.Billed()}, err
+}
+
+// viewLedger reads in one snapshot, so that no hour is both in a stored day and after it. Without records it does nothing.
+func (s *Store) viewLedger(ctx context.Context, state *domain.State, read func(openLedger) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		l, err := readLedger(ctx, query.New(tx), state)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		return read(l)
+	})
+}
+
+func account(tenant, queue, user string) ledger.Account {
+	return ledger.Account{Tenant: domain.TenantPath(tenant), Queue: queue, User: user}
+}
+
+func (l openLedger) breaks(ctx context.Context, span domain.Interval) (breaks []domain.Interval, err error) {
+	rows, err := l.q.ListLedgerBreaks(ctx, query.ListLedgerBreaksParams{ClusterID: l.cluster, Since: span.From, Until: span.Until})
+	for _, row := range rows {
+		breaks = append(breaks, domain.Interval{From: row.Since, Until: row.Until})
+	}
+	return breaks, err
+}
+
+func (l openLedger) startTally(ctx context.Context, span domain.Interval) (*ledger.Tally, error) {
+	holdings, err := l.q.ListLedgerHoldings(ctx, query.ListLedgerHoldingsParams{ClusterID: l.cluster, At: span.From})
+	if err != nil {
+		return nil, err
+	}
+	t := &ledger.Tally{At: span.From, Held: make(map[ledger.Holding]int64, len(holdings))}
+	for _, h := range holdings {
+		t.Held[holding(account(h.TenantPath, h.Queue, h.UserName), h.Pool, h.Resource, h.Billable)] = h.Held
+	}
+	terms, err := l.q.ListLedgerTerms(ctx, query.ListLedgerTermsParams{ClusterID: l.cluster, Since: span.From, Until: span.Until})
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range terms {
+		dated := ledger.DatedTerms{Interval: domain.Interval{From: row.Since, Until: span.Until}, Terms: row.Terms}
+		if row.Until != nil {
+			dated.Until = *row.Until
+		}
+		t.Terms = append(t.Terms, dated)
+	}
+	t.Unseen, err = l.breaks(ctx, span)
+	return t, err
+}
+
+func holding(a ledger.Account, pool, resource, billable string) ledger.Holding {
+	return ledger.Holding{Account: a, Pool: pool, Resource: domain.Resource(resource), Billable: domain.Billable(billable)}
+}
+
+// tally works out some open time from its steps, a day at a time.
+func (l openLedger) tally(ctx context.Context, span domain.Interval, take func(domain.Date, map[ledger.Charge]ledger.Times) error) error {
+	if !span.From.Before(span.Until) {
+		return nil
+	}
+	t, err := l.startTally(ctx, span)
+	for err == nil && t.At.Before(span.Until) {
+		day := l.Date(t.At)
+		until := earlierOf(l.Start(day.Plus(0, 1)), span.Until)
+		var steps []query.LedgerStep
+		if steps, err = l.q.ListLedgerSteps(ctx, query.ListLedgerStepsParams{ClusterID: l.cluster, Since: t.At, Until: until}); err != nil {
+			break
+		}
+		movements := make([]ledger.Movement, len(steps))
+		for i, s := range steps {
+			h := holding(account(s.TenantPath, s.Queue, s.UserName), s.Pool, s.Resource, s.Billable)
+			movements[i] = ledger.Movement{Step: ledger.Step{At: s.At, Holding: h}, By: s.Amount}
+		}
+		err = take(day, t.Advance(until, movements))
+	}
+	return err
+}
+
+// unsettled returns the entries of some days that the stored ones lack, up to now.
+func (l openLedger) unsettled(ctx context.Context, first, before domain.Date, now time.Time) (entries []ledger.Entry, err error) {
+	_, stored := l.Stored()
+	span := domain.Interval{From: laterOf(stored, l.Start(first)), Until: earlierOf(l.End(now), l.Start(before))}
+	err = l.tally(ctx, span, func(day domain.Date, times map[ledger.Charge]ledger.Times) error {
+		for charge, t := range times {
+			entries = append(entries, ledger.Entry{Day: day, Charge: charge, Times: t})
+		}
+		return nil
+	})
+	return entries, err
+}
+
+// GPUTime returns the time that pods have spent on GPUs in a period, up to now and in no order.
+// It agrees with the statements, and reads no job's record.
+func (s *Store) GPUTime(ctx context.Context, state *domain.State, ask ledger.UseQuery, now time.Time) ([]ledger.Use, error) {
+	calendar, sums := state.Plan.Calendar(), map[ledger.Use]domain.HeldTime{}
+	first, before := calendar.Date(ask.Period.From), calendar.Date(ask.Period.Until.Add(-time.Second)).Plus(0, 1)
+	err := s.viewLedger(ctx, state, func(l openLedger) error {
+		stored, _ := l.Stored()
+		rows, err := l.q.SumGPUTime(ctx, query.SumGPUTimeParams{
+			ClusterID: l.cluster, First: string(first), Before: string(min(before, stored)), ByDay: ask.ByDay,
+			Tenant: string(ask.Tenant), Queue: ask.Queue, UserName: ask.User,
+		})
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			sums[ledger.Use{Account: account(row.TenantPath, row.Queue, row.UserName), Day: domain.Date(row.OnDay)}] = domain.HeldTime(row.Used)
+		}
+		entries, err := l.unsettled(ctx, first, before, now)
+		for _, e := range entries {
+			if !ask.ByDay {
+				e.Day = ""
+			}
+			if e.Billable.IsGPU() && e.Used() > 0 && ask.Takes(e.Account) {
+				sums[ledger.Use{Account: e.Account, Day: e.Day}] += e.Used()
+			}
+		}
+		return err
+	})
+	uses := make([]ledger.Use, 0, len(sums))
+	for use, sum := range sums {
+		use.Time = sum
+		uses = append(uses, use)
+	}
+	return uses, err
+}
+
+func earlierOf(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func laterOf(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

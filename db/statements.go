@@ -1,0 +1,115 @@
+package db
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/allot-project/allot/db/internal/query"
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/ledger"
+)
+
+// StatementMonths lists the first day of each month that has a statement, in order, and says how many of them have closed.
+func (s *Store) StatementMonths(ctx context.Context, state *domain.State, now time.Time) (months []domain.Date, closed int, err error) {
+	err = s.viewLedger(ctx, state, func(l openLedger) error {
+		rows, err := l.q.ListClosedMonths(ctx, l.cluster)
+		for _, month := range rows {
+			months = append(months, domain.Date(month))
+		}
+		for month := l.FirstOpen(); month <= l.Date(now); month = month.Plus(1, 0) {
+			months = append(months, month)
+		}
+		closed = len(rows)
+		return err
+	})
+	return months, closed, err
+}
+
+// Statement returns the whole of one of the StatementMonths. It is shared, and only to be read.
+func (s *Store) Statement(ctx context.Context, state *domain.State, month domain.Date, now time.Time) (statement ledger.Statement, err error) {
+	err = s.viewLedger(ctx, state, func(l openLedger) error {
+		if month <= l.Closed {
+			statement, err = remember(s, []any{l.cluster, month, l.Began}, func() (ledger.Statement, error) {
+				return l.q.GetStatement(ctx, query.GetStatementParams{ClusterID: l.cluster, Month: string(month)})
+			})
+			return err
+		}
+		_, stored := l.Stored()
+		settled, err := remember(s, []any{l.cluster, month, l.Edition, stored, l.billing}, func() (monthPart, error) { return l.settledPart(ctx, month) })
+		if err == nil {
+			statement, err = l.statement(ctx, month, settled, now)
+		}
+		return err
+	})
+	return statement, err
+}
+
+// remember keeps what has been read of a month for as long as its version stays the same.
+func remember[T any](s *Store, version []any, read func() (T, error)) (T, error) {
+	key := domain.Fingerprint(version)
+	kept, _ := s.months.Get(key)
+	if value, ok := kept.(T); ok {
+		return value, nil
+	}
+	value, err := read()
+	if err == nil {
+		s.months.Add(key, value)
+	}
+	return value, err
+}
+
+// monthPart is a month as far as its days are stored. Each entry stands for all the days until prices change.
+type monthPart struct {
+	entries []ledger.Entry
+	gone    []ledger.Gone
+	until   time.Time
+}
+
+func (l openLedger) settledPart(ctx context.Context, month domain.Date) (part monthPart, err error) {
+	before, stored := l.Stored()
+	before = min(before, month.Plus(1, 0))
+	cuts := domain.Keep(l.billing.Prices.Dates(), func(d domain.Date) bool { return month < d && d < before })
+	first := month
+	for _, next := range append(cuts, before) {
+		rows, err := l.q.SumLedgerDays(ctx, query.SumLedgerDaysParams{ClusterID: l.cluster, First: string(first), Before: string(next)})
+		if err != nil {
+			return part, err
+		}
+		for _, r := range rows {
+			part.entries = append(part.entries, ledger.Entry{
+				Day: first, Charge: ledger.Charge{Account: account(r.TenantPath, r.Queue, r.UserName), Billable: domain.Billable(r.Billable)},
+				Times: ledger.Times{Guaranteed: domain.HeldTime(r.Guaranteed), Borrowed: domain.HeldTime(r.Borrowed), Idle: domain.HeldTime(r.Idle)},
+			})
+		}
+		first = next
+	}
+	part.until = laterOf(l.Start(month), earlierOf(stored, l.Start(month.Plus(1, 0))))
+	part.gone, err = l.gone(ctx, l.Start(month), part.until)
+	return part, err
+}
+
+// statement completes an open month.
+func (l openLedger) statement(ctx context.Context, month domain.Date, settled monthPart, now time.Time) (ledger.Statement, error) {
+	s := l.Open(month, l.billing.Currency, now)
+	entries, err := l.unsettled(ctx, month, month.Plus(1, 0), now)
+	if err != nil {
+		return s, err
+	}
+	s.Lines = ledger.Price(l.billing.Prices, slices.Concat(settled.entries, entries))
+	gone, err := l.gone(ctx, settled.until, s.Until)
+	if s.Gone = slices.Concat(settled.gone, gone); err != nil {
+		return s, err
+	}
+	breaks, err := l.breaks(ctx, s.Interval)
+	s.NoteUnseen(breaks)
+	return s, err
+}
+
+func (l openLedger) gone(ctx context.Context, since, until time.Time) (gone []ledger.Gone, err error) {
+	rows, err := l.q.CountGoneJobs(ctx, query.CountGoneJobsParams{ClusterID: l.cluster, Since: since, Until: until})
+	for _, row := range rows {
+		gone = append(gone, ledger.Gone{Account: account(row.TenantPath, row.Queue, row.UserName), Jobs: int(row.Jobs)})
+	}
+	return gone, err
+}
