@@ -28,4 +28,6 @@ sql:
           - { column: jobs.job, go_type: github.com/allot-project/allot/domain.Job }
           - { column: job_parts.part, go_type: github.com/allot-project/allot/domain/journal.Part }
           - { column: ended_jobs.summary, go_type: github.com/allot-project/allot/domain/journal.Summary }
+          - { column: ledger_terms.terms, go_type: github.com/allot-project/allot/domain/ledger.Terms }
+          - { column: statements.statement, go_type: github.com/allot-project/allot/domain/ledger.Statement }
           - { column: seats.holder_kind, go_type: github.com/allot-project/allot/domain.HolderKind }

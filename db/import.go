@@ -25,6 +25,8 @@ type Import struct {
 	Namespaces domain.Support
 	// Prune deletes what the plan lacks.
 	Prune bool
+	// KeepBilling is for a format that has no time zone and no prices, so that pruning spares them.
+	KeepBilling bool
 	// CreateUsers adds the users whom the plan names and who do not exist, without a password.
 	CreateUsers bool
 	// Adopts is the stamp of a cluster that is ahead, if the plan was read from there.
@@ -81,6 +83,9 @@ func (in Import) merge(ctx context.Context, q *query.Queries, r *explain.ImportR
 	byGroups, err := groupSeatsIn(ctx, q, state.Cluster)
 	if err != nil {
 		return err
+	}
+	if in.KeepBilling {
+		in.Plan.Billing = state.Plan.Billing
 	}
 	merge := domain.NewMerge(state, account.WithSeats(in.Plan, byGroups), in.Prune)
 	r.Differences, r.Kept, r.Warnings = domain.Differences(state.Plan, merge.Plan), merge.Kept, merge.Notes

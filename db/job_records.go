@@ -11,6 +11,7 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/event"
 	"github.com/allot-project/allot/domain/journal"
+	"github.com/allot-project/allot/domain/ledger"
 )
 
 // jobNews is something to note in the part with a key. The part is zero if it is not stored yet, and is stored if note describes its job.
@@ -28,8 +29,12 @@ type storedPart struct {
 // noteJobs is the one way in which records change. It needs the cluster's row to be locked.
 func noteJobs(ctx context.Context, q *query.Queries, cluster int64, news []jobNews) error {
 	for some := range slices.Chunk(news, jobsPerStatement) {
-		parts, wereEnded, err := notedParts(ctx, q, cluster, some)
+		steps := ledger.Steps{}
+		parts, wereEnded, err := notedParts(ctx, q, cluster, some, steps)
 		if err != nil {
+			return err
+		}
+		if err := bookSteps(ctx, q, cluster, steps); err != nil {
 			return err
 		}
 		joined, err := joinRecords(ctx, q, cluster, parts)
@@ -56,8 +61,8 @@ func noteJobs(ctx context.Context, q *query.Queries, cluster int64, news []jobNe
 	return nil
 }
 
-// notedParts returns the parts with the news in them, and the records of those that had ended before.
-func notedParts(ctx context.Context, q *query.Queries, cluster int64, news []jobNews) (parts []*storedPart, wereEnded []string, err error) {
+// notedParts returns the parts with the news in them, and the records of those that had ended before. It adds what has changed to steps.
+func notedParts(ctx context.Context, q *query.Queries, cluster int64, news []jobNews, steps ledger.Steps) (parts []*storedPart, wereEnded []string, err error) {
 	byKey := make(map[string]*storedPart, len(news))
 	for _, n := range news {
 		byKey[n.key] = &storedPart{Key: n.key}
@@ -65,6 +70,9 @@ func notedParts(ctx context.Context, q *query.Queries, cluster int64, news []job
 	rows, err := q.GetJobParts(ctx, query.GetJobPartsParams{ClusterID: cluster, Keys: domain.SortedNames(byKey)})
 	for _, row := range rows {
 		byKey[row.Key].Record, byKey[row.Key].Part = row.Record, row.Part
+		if row.Booked {
+			steps.Unbook(&row.Part)
+		}
 		if row.Part.End != nil {
 			wereEnded = append(wereEnded, row.Record)
 		}
@@ -76,6 +84,7 @@ func notedParts(ctx context.Context, q *query.Queries, cluster int64, news []job
 	for _, key := range domain.SortedNames(byKey) {
 		if stored := byKey[key]; stored.Part.Job.ID != "" {
 			stored.Family, parts = stored.Part.Family(), append(parts, stored)
+			steps.Book(&stored.Part)
 		}
 	}
 	return parts, wereEnded, err
@@ -149,6 +158,9 @@ func noteSightings(ctx context.Context, q *query.Queries, state *domain.State, c
 		return err
 	}
 	moment := journal.NewMoment(confirmed, time.Now().UTC())
+	if err := noteBreak(ctx, q, state.Cluster.ID, confirmed, moment); err != nil {
+		return err
+	}
 	news := make([]jobNews, 0, len(changed)+len(missed))
 	for _, key := range missed { // first, so that a namesake does not join their records
 		news = append(news, jobNews{key, func(p *journal.Part) { p.Miss(moment) }})

@@ -47,7 +47,7 @@ func (s *Store) viewLedger(ctx context.Context, state *domain.State, read func(o
 	})
 }
 
-func account(tenant, queue, user string) ledger.Account {
+func accountOf(tenant, queue, user string) ledger.Account {
 	return ledger.Account{Tenant: domain.TenantPath(tenant), Queue: queue, User: user}
 }
 
@@ -66,7 +66,7 @@ func (l openLedger) startTally(ctx context.Context, span domain.Interval) (*ledg
 	}
 	t := &ledger.Tally{At: span.From, Held: make(map[ledger.Holding]int64, len(holdings))}
 	for _, h := range holdings {
-		t.Held[holding(account(h.TenantPath, h.Queue, h.UserName), h.Pool, h.Resource, h.Billable)] = h.Held
+		t.Held[holding(accountOf(h.TenantPath, h.Queue, h.UserName), h.Pool, h.Resource, h.Billable)] = h.Held
 	}
 	terms, err := l.q.ListLedgerTerms(ctx, query.ListLedgerTermsParams{ClusterID: l.cluster, Since: span.From, Until: span.Until})
 	if err != nil {
@@ -102,7 +102,7 @@ func (l openLedger) tally(ctx context.Context, span domain.Interval, take func(d
 		}
 		movements := make([]ledger.Movement, len(steps))
 		for i, s := range steps {
-			h := holding(account(s.TenantPath, s.Queue, s.UserName), s.Pool, s.Resource, s.Billable)
+			h := holding(accountOf(s.TenantPath, s.Queue, s.UserName), s.Pool, s.Resource, s.Billable)
 			movements[i] = ledger.Movement{Step: ledger.Step{At: s.At, Holding: h}, By: s.Amount}
 		}
 		err = take(day, t.Advance(until, movements))
@@ -138,7 +138,7 @@ func (s *Store) GPUTime(ctx context.Context, state *domain.State, ask ledger.Use
 			return err
 		}
 		for _, row := range rows {
-			sums[ledger.Use{Account: account(row.TenantPath, row.Queue, row.UserName), Day: domain.Date(row.OnDay)}] = domain.HeldTime(row.Used)
+			sums[ledger.Use{Account: accountOf(row.TenantPath, row.Queue, row.UserName), Day: domain.Date(row.OnDay)}] = domain.HeldTime(row.Used)
 		}
 		entries, err := l.unsettled(ctx, first, before, now)
 		for _, e := range entries {

@@ -78,7 +78,7 @@ func (l openLedger) settledPart(ctx context.Context, month domain.Date) (part mo
 		}
 		for _, r := range rows {
 			part.entries = append(part.entries, ledger.Entry{
-				Day: first, Charge: ledger.Charge{Account: account(r.TenantPath, r.Queue, r.UserName), Billable: domain.Billable(r.Billable)},
+				Day: first, Charge: ledger.Charge{Account: accountOf(r.TenantPath, r.Queue, r.UserName), Billable: domain.Billable(r.Billable)},
 				Times: ledger.Times{Guaranteed: domain.HeldTime(r.Guaranteed), Borrowed: domain.HeldTime(r.Borrowed), Idle: domain.HeldTime(r.Idle)},
 			})
 		}
@@ -109,7 +109,7 @@ func (l openLedger) statement(ctx context.Context, month domain.Date, settled mo
 func (l openLedger) gone(ctx context.Context, since, until time.Time) (gone []ledger.Gone, err error) {
 	rows, err := l.q.CountGoneJobs(ctx, query.CountGoneJobsParams{ClusterID: l.cluster, Since: since, Until: until})
 	for _, row := range rows {
-		gone = append(gone, ledger.Gone{Account: account(row.TenantPath, row.Queue, row.UserName), Jobs: int(row.Jobs)})
+		gone = append(gone, ledger.Gone{Account: accountOf(row.TenantPath, row.Queue, row.UserName), Jobs: int(row.Jobs)})
 	}
 	return gone, err
 }

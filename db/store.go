@@ -55,6 +55,8 @@ type Store struct {
 	jobSizes *lru.Cache
 	// briefs has the entries of the history that were listed lately.
 	briefs *lru.Cache
+	// months has what was read lately of statements.
+	months *lru.Cache
 	// wideReports keeps managers' usage reports, which can take seconds, to a quarter of the connections.
 	wideReports *semaphore.Weighted
 }
@@ -82,7 +84,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	return &Store{
 		pool: pool, queries: query.New(pool), key: config.Key, schedulers: config.Schedulers, passwordCost: config.PasswordCost, disk: disk,
-		jobSizes: lru.New(4096), briefs: lru.New(1024), wideReports: semaphore.NewWeighted(int64(max(settings.MaxConns/4, 1))),
+		jobSizes: lru.New(4096), briefs: lru.New(1024), months: lru.New(8), wideReports: semaphore.NewWeighted(int64(max(settings.MaxConns/4, 1))),
 	}, nil
 }
 

@@ -19,7 +19,9 @@ type Billing struct {
 func (p Plan) Billed() Billing { return *cmp.Or(p.Billing, &Billing{}) }
 
 // IsZero keeps the stored form, and so the digest, of a plan that has no billing.
-func (b *Billing) IsZero() bool { return b == nil || b.Zone == "" && b.Currency == "" && len(b.Prices) == 0 }
+func (b *Billing) IsZero() bool {
+	return b == nil || b.Zone == "" && b.Currency == "" && len(b.Prices) == 0
+}
 
 // Equal takes no billing for the same as an empty one.
 func (b *Billing) Equal(other *Billing) bool {

@@ -6,7 +6,7 @@ INSERT INTO job_clocks (cluster_id, confirmed_at) VALUES ($1, $2)
 ON CONFLICT (cluster_id) DO UPDATE SET confirmed_at = excluded.confirmed_at;
 
 -- name: GetJobParts :many
-SELECT key, record, part FROM job_parts WHERE cluster_id = @cluster_id AND key = ANY(@keys::text[]);
+SELECT key, record, part, booked FROM job_parts WHERE cluster_id = @cluster_id AND key = ANY(@keys::text[]);
 
 -- name: ListLastingJobKeys :many
 SELECT key FROM job_parts WHERE cluster_id = $1 AND ended IS NULL;
@@ -24,12 +24,12 @@ JOIN job_parts parts ON parts.cluster_id = @cluster_id AND parts.record = latest
 GROUP BY 1, 2;
 
 -- name: PutJobParts :exec
-INSERT INTO job_parts (cluster_id, key, record, family, submitted, ended, part)
+INSERT INTO job_parts (cluster_id, key, record, family, submitted, ended, part, booked)
 SELECT @cluster_id, value ->> 'Key', value ->> 'Record', value ->> 'Family',
-    (value #>> '{Part,job,submitted}')::timestamptz, (value #>> '{Part,end,at}')::timestamptz, value -> 'Part'
+    (value #>> '{Part,job,submitted}')::timestamptz, (value #>> '{Part,end,at}')::timestamptz, value -> 'Part', true
 FROM jsonb_array_elements(@parts::jsonb)
-ON CONFLICT (cluster_id, key) DO UPDATE SET submitted = excluded.submitted, ended = excluded.ended, part = excluded.part
-WHERE job_parts.part <> excluded.part;
+ON CONFLICT (cluster_id, key) DO UPDATE SET submitted = excluded.submitted, ended = excluded.ended, part = excluded.part, booked = true
+WHERE job_parts.part <> excluded.part OR NOT job_parts.booked;
 
 -- name: ListPartsOfRecords :many
 SELECT record, part FROM job_parts

@@ -18,7 +18,9 @@ type Times struct {
 
 // Plus adds both up.
 func (t Times) Plus(o Times) Times {
-	plus := func(a, b domain.HeldTime) domain.HeldTime { return domain.HeldTime(domain.Amount(a).Plus(domain.Amount(b))) }
+	plus := func(a, b domain.HeldTime) domain.HeldTime {
+		return domain.HeldTime(domain.Amount(a).Plus(domain.Amount(b)))
+	}
 	return Times{plus(t.Guaranteed, o.Guaranteed), plus(t.Borrowed, o.Borrowed), plus(t.Idle, o.Idle)}
 }
 

@@ -32,7 +32,7 @@ func (in PlanImport) Summary() string { return "Imported " + in.Format.Label() }
 func (a *App) Import(ctx context.Context, s Scope, in PlanImport, o Options) (explain.ImportResult, error) {
 	return a.store.Import(ctx, db.Import{
 		Cluster: s.Cluster.Name, By: s.Access.User(), Plan: in.Plan, Summary: in.Summary(), Prune: in.Prune, CreateUsers: in.CreateUsers,
-		Adopts: in.Adopts, Reason: o.Reason, Preview: o.Preview, Shown: o.Shown, Expect: o.expect, Namespaces: s.Dialect.Support(domain.FeatureNamespaces),
+		KeepBilling: in.Format != convert.PlanFile, Adopts: in.Adopts, Reason: o.Reason, Preview: o.Preview, Shown: o.Shown, Expect: o.expect, Namespaces: s.Dialect.Support(domain.FeatureNamespaces),
 	})
 }
 

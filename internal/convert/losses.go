@@ -70,6 +70,9 @@ func leftBehind(plan domain.Plan, to Format) (losses []cluster.Loss) {
 		}
 		return plan.Tenants[h.Name].Remarks != ""
 	})
+	if !plan.Billing.IsZero() {
+		losses = append(losses, cluster.Loss{Subject: "Time zone and prices", Reason: "Only Allot acts on these."})
+	}
 	for _, other := range schedulers.All() {
 		if settings := plan.Unmodelled[other.Kind]; len(settings) > 0 && Format(other.Kind) != to {
 			losses = append(losses, cluster.Loss{

@@ -94,6 +94,11 @@ func drawPlan(t *rapid.T) domain.Plan {
 	for kind, settings := range some(oneOf(schedulers.All().Kinds()...), some(prose, prose)).Draw(t, "unmodelled") {
 		plan.Unmodelled[kind] = settings
 	}
+	plan.Billing.Zone, plan.Billing.Currency = oneOf("", "Asia/Kathmandu").Draw(t, "zone"), oneOf[domain.Currency]("", "NOK").Draw(t, "currency")
+	prices := some(oneOf[domain.Billable]("gpu", "gpu/A100 80GB", "cpu", "example.com/fpga"), oneOf[domain.Price](0, 1, 31611, 2e6, 1e15-1))
+	for from, list := range some(oneOf[domain.Date]("2026-01-01", "2026-03-15"), prices).Draw(t, "prices") {
+		plan.Billing.Prices[from] = list
+	}
 	return plan.Tidy()
 }
 
@@ -122,7 +127,7 @@ func TestAFileHasNoMoreValuesThanItsPlansJSON(t *testing.T) {
 // A new field of a plan fails here until it has a key in the format, and a value in drawPlan.
 func TestTheFormatKnowsEveryFieldOfAPlan(t *testing.T) {
 	for value, fields := range map[reflect.Type]int{
-		reflect.TypeFor[domain.Plan](): 4, reflect.TypeFor[domain.Pool](): 8, reflect.TypeFor[domain.Tenant](): 6,
+		reflect.TypeFor[domain.Plan](): 5, reflect.TypeFor[domain.Pool](): 8, reflect.TypeFor[domain.Tenant](): 6,
 		reflect.TypeFor[domain.Queue](): 18, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
 	} {
 		assert.Equal(t, fields, value.NumField(), value)

@@ -60,6 +60,9 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 		}
 		s.records.confirmed = time.Now()
 	}
+	if err := s.recordTerms(ctx, state); err != nil {
+		return nil, err
+	}
 	waits := s.records.newWaits(state, time.Now().UTC())
 	if s.records.behind {
 		s.plan.wakeAfter(time.Second)

@@ -37,8 +37,9 @@ type syncer struct {
 	// cordonFailures has the cluster's answer for each node whose cordon it refused last.
 	cordonFailures sync.Map
 
-	// records and outside belong to the loop of the plan, and so does the stamp that it made last.
+	// records, terms and outside belong to the loop of the plan, and so does the stamp that it made last.
 	records recorder
+	terms   termsRecorder
 	outside outsideUse
 	issued  domain.Stamp
 

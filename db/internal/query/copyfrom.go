@@ -51,6 +51,41 @@ func (q *Queries) AddEndedJobs(ctx context.Context, arg []AddEndedJobsParams) (i
 	return q.db.CopyFrom(ctx, []string{"ended_jobs"}, []string{"cluster_id", "record", "ended", "tenant_path", "queue", "user_name", "team", "outcome", "evicted", "words", "summary"}, &iteratorForAddEndedJobs{rows: arg})
 }
 
+// iteratorForAddLedgerTerms implements pgx.CopyFromSource.
+type iteratorForAddLedgerTerms struct {
+	rows                 []AddLedgerTermsParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForAddLedgerTerms) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForAddLedgerTerms) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].ClusterID,
+		r.rows[0].Holder,
+		r.rows[0].Since,
+		r.rows[0].Terms,
+	}, nil
+}
+
+func (r iteratorForAddLedgerTerms) Err() error {
+	return nil
+}
+
+func (q *Queries) AddLedgerTerms(ctx context.Context, arg []AddLedgerTermsParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"ledger_terms"}, []string{"cluster_id", "holder", "since", "terms"}, &iteratorForAddLedgerTerms{rows: arg})
+}
+
 // iteratorForAddUsageBuckets implements pgx.CopyFromSource.
 type iteratorForAddUsageBuckets struct {
 	rows                 []AddUsageBucketsParams

@@ -52,7 +52,7 @@ func (q *Queries) GetJobClock(ctx context.Context, clusterID int64) (time.Time, 
 }
 
 const getJobParts = `-- name: GetJobParts :many
-SELECT key, record, part FROM job_parts WHERE cluster_id = $1 AND key = ANY($2::text[])
+SELECT key, record, part, booked FROM job_parts WHERE cluster_id = $1 AND key = ANY($2::text[])
 `
 
 type GetJobPartsParams struct {
@@ -64,6 +64,7 @@ type GetJobPartsRow struct {
 	Key    string
 	Record string
 	Part   journal.Part
+	Booked bool
 }
 
 func (q *Queries) GetJobParts(ctx context.Context, arg GetJobPartsParams) ([]GetJobPartsRow, error) {
@@ -75,7 +76,12 @@ func (q *Queries) GetJobParts(ctx context.Context, arg GetJobPartsParams) ([]Get
 	var items []GetJobPartsRow
 	for rows.Next() {
 		var i GetJobPartsRow
-		if err := rows.Scan(&i.Key, &i.Record, &i.Part); err != nil {
+		if err := rows.Scan(
+			&i.Key,
+			&i.Record,
+			&i.Part,
+			&i.Booked,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -250,12 +256,12 @@ func (q *Queries) PruneJobRecords(ctx context.Context, arg PruneJobRecordsParams
 }
 
 const putJobParts = `-- name: PutJobParts :exec
-INSERT INTO job_parts (cluster_id, key, record, family, submitted, ended, part)
+INSERT INTO job_parts (cluster_id, key, record, family, submitted, ended, part, booked)
 SELECT $1, value ->> 'Key', value ->> 'Record', value ->> 'Family',
-    (value #>> '{Part,job,submitted}')::timestamptz, (value #>> '{Part,end,at}')::timestamptz, value -> 'Part'
+    (value #>> '{Part,job,submitted}')::timestamptz, (value #>> '{Part,end,at}')::timestamptz, value -> 'Part', true
 FROM jsonb_array_elements($2::jsonb)
-ON CONFLICT (cluster_id, key) DO UPDATE SET submitted = excluded.submitted, ended = excluded.ended, part = excluded.part
-WHERE job_parts.part <> excluded.part
+ON CONFLICT (cluster_id, key) DO UPDATE SET submitted = excluded.submitted, ended = excluded.ended, part = excluded.part, booked = true
+WHERE job_parts.part <> excluded.part OR NOT job_parts.booked
 `
 
 type PutJobPartsParams struct {

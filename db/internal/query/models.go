@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/ledger"
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
@@ -76,6 +77,37 @@ type Identity struct {
 	SignedOnAt  time.Time
 	TokensUntil time.Time
 	Invited     bool
+}
+
+type Ledger struct {
+	ClusterID int64
+	Began     time.Time
+	Opens     time.Time
+	Closed    string
+	Settled   time.Time
+	SettledIn string
+	Amended   *time.Time
+	Edition   int64
+}
+
+type LedgerStep struct {
+	ClusterID  int64
+	At         time.Time
+	TenantPath string
+	Queue      string
+	UserName   string
+	Pool       string
+	Resource   string
+	Billable   string
+	Amount     int64
+}
+
+type LedgerTerm struct {
+	ClusterID int64
+	Holder    string
+	Since     time.Time
+	Until     *time.Time
+	Terms     ledger.Terms
 }
 
 type Maintenance struct {
