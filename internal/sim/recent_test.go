@@ -60,7 +60,7 @@ func TestWhoUsedLittleGetsWhatBecomesFree(t *testing.T) {
 
 	l.Advance(l.Now().Add(2 * time.Hour))
 	assert.Zero(t, l.count("", sim.Evicted))
-	l.runs("a=1 b=15")
+	l.runs("a=2 b=14")
 
 	l.Advance(l.Now().Add(7 * 24 * time.Hour))
 	assert.Zero(t, l.count("", sim.Evicted), "as the two draw level")

@@ -196,10 +196,10 @@ func (d *Division) SetRecent(level int, use float64) {
 	}
 }
 
-// Turn is zero if a ClusterQueue may go to a load at once. Otherwise it gets only room that all with a lower turn leave unused.
+// Turn is zero if a load is within a ClusterQueue's target. Otherwise it gets only room that all with a lower turn leave unused.
 func (d *Division) Turn(level int, load domain.Amount) int {
 	if c := d.claims[level]; load > c.limit() {
-		return c.place
+		return c.place + 1
 	}
 	return 0
 }

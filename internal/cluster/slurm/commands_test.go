@@ -59,14 +59,14 @@ func TestJobs(t *testing.T) {
 
 func FuzzAnswers(f *testing.F) {
 	f.Add(squeueAnswer)
-	f.Add("site|root|||||cpu=1.5K,mem=2T|||+a,b|a\n")
+	f.Add("site|root|||||cpu=1.5K,mem=2T|||+a,b|a|01:00:00\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		jobs, _ := parseJobs(text, "¦")
 		for _, j := range jobs {
 			require.NotContains(t, j.name, "\x00")
 		}
 		b := books{cluster: "site", entries: map[key]settings{}, owners: map[key]string{}, elsewhere: map[key]bool{}}
-		_ = b.enter(parseRows(text, 2), parseRows(text, 11), parseRows(text, 6))
+		_ = b.enter(parseRows(text, 2), parseRows(text, 12), parseRows(text, 6))
 		if limits, err := parseTRES(text); err == nil {
 			again, err := parseTRES(limits.String())
 			require.NoError(t, err)
