@@ -37,6 +37,7 @@ func TestTheLifeOfJobs(t *testing.T) {
 	t.Run("a pod that names another's workflow cannot have it stopped", r.testBorrowedOwner)
 	t.Run("a priority changes the order, and evicts", r.testPriority)
 	t.Run("jobs end and are evicted while Allot is down", r.testDowntime)
+	t.Run("each kind is held to the max run time", r.testMaxRunTime)
 	t.Run("another queue takes its minimum back", r.testDisplacer)
 	t.Run("Allot's rights", r.testJobRights)
 }

@@ -12,6 +12,8 @@ import (
 
 func TestRecentUseOutlastsARestartAndMakesNoRevision(t *testing.T) {
 	r := newRig(t)
+	stop := r.startWorker()
+	r.untilNodes(2)
 	r.addQueue("a")
 	r.addQueue("b")
 	r.edit(func(plan domain.Plan) { plan.PutPool(domain.DefaultPool, domain.Pool{HalfLife: domain.Minute}) })
@@ -25,7 +27,6 @@ func TestRecentUseOutlastsARestartAndMakesNoRevision(t *testing.T) {
 	useOf := func(s *domain.State, queue string) float64 {
 		return s.Recent.Of(domain.DefaultPool, domain.QueueHolder(queue), domain.CPU)
 	}
-	stop := r.startWorker()
 	r.until("the job's use is stored", func(s *domain.State) bool { return useOf(s, "a") > 0 })
 	stop()
 

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
@@ -114,9 +115,10 @@ type queueStatus struct {
 
 type workloadObject struct {
 	Spec struct {
-		QueueName string `json:"queueName"`
-		Priority  int    `json:"priority"`
-		Active    *bool  `json:"active"`
+		QueueName  string          `json:"queueName"`
+		Priority   int             `json:"priority"`
+		Active     *bool           `json:"active"`
+		MaxRunTime domain.Duration `json:"maximumExecutionTimeSeconds"`
 		// PriorityClassRef names the class that Priority was taken from, if any.
 		PriorityClassRef struct {
 			Kind string `json:"kind"`

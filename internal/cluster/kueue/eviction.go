@@ -66,8 +66,8 @@ func (e *eviction) verdict(started time.Time) verdict {
 		return verdict{cause: domain.EvictedForFairShare, displacer: displacer}
 	case isDeactivated && isAllots:
 		return verdict{cause: domain.EvictedOtherwise, reason: "It had got cards of several pools, so Allot had it wait again for one."}
-	case strings.Contains(e.message, "maximum execution time"):
-		return verdict{cause: domain.EvictedOtherwise, reason: "It reached its maximum execution time, so Kueue holds it."}
+	case strings.Contains(e.message, timeIsUp):
+		return verdict{cause: domain.EvictedOtherwise, reason: "It reached its max run time, and someone started it again."}
 	case isDeactivated && strings.Contains(e.message, " due to "):
 		return verdict{cause: domain.EvictedOtherwise, reason: "Kueue gave up on starting it, and holds it."}
 	case isDeactivated:

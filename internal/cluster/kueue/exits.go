@@ -79,7 +79,7 @@ func (h *history) step(step informer.Step[*workload]) {
 	switch {
 	case after == nil, before != nil && before.isFinished():
 		return
-	case before == nil && after.eviction != nil:
+	case before == nil && after.eviction != nil && !after.isTimedOut():
 		h.ledger.Note(now, passage{workload: after, evicted: after.eviction, unseen: true})
 	case before != nil && !before.started.IsZero() && !before.started.Equal(after.started) && (!after.isFinished() || !after.started.IsZero()):
 		at, evicted := now, cmp.Or(after.eviction, &eviction{})
@@ -92,6 +92,9 @@ func (h *history) step(step informer.Step[*workload]) {
 		last := *after
 		if before != nil && last.started.IsZero() && !before.started.IsZero() {
 			last, last.finish = *before, after.finish
+			if after.isTimedOut() {
+				last.eviction = after.eviction
+			}
 		}
 		h.ledger.Note(after.finish.LastTransitionTime.UTC(), passage{workload: &last, ends: true})
 	}
@@ -146,6 +149,9 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 		}
 		w.started, at = started, p.evicted.endOf(started, w.started, at)
 	}
+	if p.ends && w.isTimedOut() && w.started.IsZero() {
+		w = w.inLastRun(r.startedBefore[w.uid])
+	}
 	job, isOurs := r.read(w, r.pods)
 	if !isOurs {
 		return nil
@@ -160,7 +166,7 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 	}
 	run.Place(&job)
 	exit := domain.Exit{Job: job, At: at}
-	if p.ends && job.Admitted() && w.eviction != nil && w.eviction.lasts { // it never came to give its quota back
+	if p.ends && job.Admitted() && w.eviction != nil && w.eviction.lasts && !w.isTimedOut() { // it never came to give its quota back
 		p.evicted = w.eviction
 	}
 	if p.evicted != nil {
@@ -240,7 +246,7 @@ func explainEnd(exit *domain.Exit, p passage, run kube.Run) {
 		finish, exit.Message = *p.finish, cmp.Or(p.finish.Message, exit.Message)
 	}
 	pods := run.Ending()
-	if p.standsForPods() && pods.Eviction != "" && exit.Eviction == nil {
+	if p.standsForPods() && pods.Eviction != "" && exit.Eviction == nil && !p.isTimedOut() {
 		exit.Eviction = &domain.Eviction{Cause: pods.Eviction}
 	}
 	_, podsEnded := run.Span()
@@ -249,6 +255,8 @@ func explainEnd(exit *domain.Exit, p passage, run kube.Run) {
 		exit.Outcome, exit.Reason = pods.Outcome, pods.Reason
 	case finish.Reason == "Succeeded":
 		exit.Outcome = domain.Succeeded
+	case p.isTimedOut():
+		exit.Outcome, exit.Reason = domain.TimedOut, "It reached its max run time of "+p.maxRunTime.String()+"."
 	case finish.Reason == "WorkloadSliceReplaced":
 		exit.Outcome, exit.Reason = domain.Gone, "It was resized, and went on at its new size."
 	case p.standsForPods() && p.eviction != nil && p.eviction.lasts && (exit.Job.Admitted() || !p.eviction.released.IsZero()):

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
@@ -21,6 +22,21 @@ const timeIsUp = "exceeding the maximum execution time"
 
 const runTimeChange = "Jobs that are there already keep the limit that they were submitted with. From now on the API server refuses jobs and " +
 	"new pods of older servers that lack the label `" + RunTimeLabel + "` or pass the limit, unless `deploy/submitters.yaml` is there to set it."
+
+// isTimedOut reports whether Kueue has stopped the job for its time, and nobody has started it again.
+func (w *workload) isTimedOut() bool {
+	return w.eviction != nil && w.eviction.lasts && strings.Contains(w.eviction.message, timeIsUp)
+}
+
+// inLastRun returns a workload that timed out unseen, as it was until then. Kueue tells only how long
+// that run was, to a second or two, so the start that was stored is taken if it can be the same.
+func (w *workload) inLastRun(stored time.Time) *workload {
+	last := *w
+	if last.started = w.eviction.released.Add(-w.eviction.ran); last.started.Sub(stored).Abs() <= 2*time.Second {
+		last.started = stored
+	}
+	return &last
+}
 
 // runTimes lists the limits of a namespace's LocalQueues, each as "name=seconds".
 type runTimes []string

@@ -25,8 +25,9 @@ type workload struct {
 	localQueue string
 	priority   int
 	// hasClass is set if its priority is that of a WorkloadPriorityClass.
-	hasClass bool
-	paused   bool
+	hasClass   bool
+	paused     bool
+	maxRunTime domain.Duration
 	// setAside is set while Allot itself evicts the job.
 	setAside bool
 	// gatheredIn is the pool to which Allot ties the job's GPU pods, if any.
@@ -115,6 +116,7 @@ func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 		localQueue:  object.Spec.QueueName,
 		priority:    object.Spec.Priority,
 		hasClass:    object.Spec.PriorityClassRef.Kind == priorityClassKind.Name,
+		maxRunTime:  object.Spec.MaxRunTime,
 		eviction:    readEviction(u, &object),
 		paused:      object.Spec.Active != nil && !*object.Spec.Active,
 		setAside:    u.GetAnnotations()[evictedAnnotation] != "",
@@ -142,6 +144,8 @@ func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 	}
 	if meta.IsStatusConditionTrue(conditions, "Finished") {
 		w.finish = new(*meta.FindStatusCondition(conditions, "Finished"))
+	} else if w.paused && w.isTimedOut() && !w.eviction.released.IsZero() { // Kueue only deactivates it
+		w.finish = &metav1.Condition{Message: w.eviction.message, LastTransitionTime: metav1.NewTime(w.eviction.released)}
 	}
 	return w, w.finish == nil
 }

@@ -1,0 +1,82 @@
+package teams
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster/kube/owned"
+	"github.com/allot-project/allot/internal/cluster/kueue"
+)
+
+// testMaxRunTime submits samples from before the queue had a limit, so they state none.
+func (r *rig) testMaxRunTime(t *testing.T) {
+	const seconds = "15"
+	earlier := r.run(t, task{name: "earlier", seconds: "infinity"})
+	r.awaitGPUs(t, 1, earlier)
+	r.post(t, queuePath, "max_run_time="+seconds+"s")
+	defer r.post(t, queuePath, "max_run_time=")
+	r.awaitApplied(t)
+
+	limitOf := func(namespace, labels string) (string, error) {
+		manifest := strings.Replace(task{name: "probe", seconds: "1", labels: labels}.manifest(), "team-nlp", namespace, 1)
+		return r.Kubectl(t.Context(), []byte(manifest), "create", "--dry-run=server", "--as", "oidc:"+member, "--filename", "-",
+			"--output", `go-template={{index .metadata.labels "`+kueue.RunTimeLabel+`"}}`)
+	}
+	for _, in := range []string{namespace, owned.Namespace(member)} {
+		labelled := func(limit string) string {
+			return fmt.Sprintf("%s: nlp, %s: %q", kueue.QueueLabel, kueue.RunTimeLabel, limit)
+		}
+		eventually(t, func(c *assert.CollectT) {
+			limit, err := limitOf(in, kueue.QueueLabel+": nlp")
+			require.NoError(c, err)
+			assert.Equal(c, seconds, limit, "in %s", in)
+			_, err = limitOf(in, labelled("16"))
+			assert.ErrorContains(c, err, `to at most "`+seconds+`"`)
+		})
+		limit, err := limitOf(in, labelled("7"))
+		require.NoError(t, err)
+		assert.Equal(t, "7", limit)
+	}
+
+	all := []work{earlier}
+	for i, kind := range kinds {
+		all = append(all, r.submit(t, r.submitters()[i%3], kind, large))
+	}
+	first := map[string][]*corev1.Pod{}
+	eventually(t, func(c *assert.CollectT) {
+		for _, w := range all[1:] {
+			if name := w.GetName(); first[name] == nil && r.watch.gpusOf(name) > 0 {
+				first[name] = domain.Keep(r.watch.podsOf(name), func(pod *corev1.Pod) bool { return gpusOnNode(pod) > 0 })
+			}
+			assert.NotEmpty(c, first[w.GetName()], "pods of %s %s", w, r.watch.refusalOf(w.GetName()))
+		}
+	})
+	eventually(t, func(c *assert.CollectT) {
+		for name, pods := range first {
+			for _, pod := range r.watch.podsOf(name) {
+				isFirst := slices.ContainsFunc(pods, func(other *corev1.Pod) bool { return other.UID == pod.UID })
+				assert.False(c, isFirst && gpusOnNode(pod) > 0, "pod %s runs on", pod.Name)
+			}
+		}
+	})
+	assert.EqualValues(t, 1, r.watch.gpusOf(earlier.GetName()), "a job from before the limit")
+	for _, w := range all[1:] {
+		if w.GetKind() != "Deployment" && w.GetKind() != mpiJob { // their pods are made anew
+			r.awaitEnd(t, w.GetName(), domain.TimedOut, "max run time of 15 seconds")
+		}
+	}
+
+	job := all[1]
+	workload := r.kubectl(t, "", "get", "workloads", "--namespace", namespace, "--selector", "kueue.x-k8s.io/job-uid="+string(job.GetUID()), "--output", "name")
+	_, err := r.Kubectl(t.Context(), nil, "patch", strings.TrimSpace(workload), "--namespace", namespace, "--type", "merge", "--patch", `{"spec": {"active": true}}`,
+		"--as", "oidc:"+member)
+	assert.Error(t, err, "a second run")
+	r.remove(t, all...)
+}
