@@ -52,9 +52,13 @@ func (s *suite) testMaxRunTime(t *testing.T) {
 
 // RunFairOverTime has two queues of equal weight wait with jobs that each need every GPU. One has submitted all of its own first.
 func RunFairOverTime(t *testing.T, driver Kubernetes) {
-	const turns = 44
 	s := connect(t, driver, GPUNode("gpu-1", nil))
 	s.post(t, "/enforcement", "enforce=on")
+	t.Run("they end within 10% of each other", func(t *testing.T) { s.testFairOverTime(t, driver) })
+}
+
+func (s *suite) testFairOverTime(t *testing.T, driver Kubernetes) {
+	const turns = 44
 	for _, queue := range []string{"a", "b"} {
 		s.createQueue(t, queue)
 		s.applied(t, queue)
@@ -107,7 +111,7 @@ func countWrites(t *testing.T, driver Kubernetes) int64 {
 }
 
 func (s *suite) revision(t *testing.T) int64 {
-	body, err := s.admin.Get(t.Context(), "/api/v1"+clusterPath)
+	body, err := s.admin.Get(t.Context(), "/api/v1"+clusterPath+"/enforcement")
 	require.NoError(t, err)
 	var cluster struct{ Revision int64 }
 	require.NoError(t, json.Unmarshal(body, &cluster))

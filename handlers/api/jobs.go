@@ -25,6 +25,7 @@ type Job struct {
 	User        string                    `json:"user,omitempty" doc:"Who submitted it, if that is known. A name with a colon is the cluster's, and no user's of Allot."`
 	State       domain.JobState           `json:"state" enum:"running,starting,stuck,waiting-for-node,waiting" doc:"By its pods. A job that is waiting has no quota yet."`
 	Position    int                       `json:"position,omitempty" doc:"The place in its queue, from 1, of a job whose pods wait for quota."`
+	MaxRunTime  string                    `json:"max_run_time,omitempty" doc:"How long the scheduler lets it run, such as 1d12h."`
 	Priority    string                    `json:"priority" doc:"Among the jobs of its queue: low, normal, urgent, or the scheduler's own number."`
 	Held        bool                      `json:"held" doc:"Whether it will not start until it is released."`
 	Protected   bool                      `json:"protected" doc:"Whether it is never evicted for another queue."`
@@ -65,7 +66,7 @@ func showWait(wait explain.Wait) Cause { return Cause{string(wait.Kind), wait.Te
 func (c *call) showJob(job domain.Work) Job {
 	shown := Job{
 		ID: job.ID, Key: job.Key(), Name: job.Name, Kind: job.Kind, Namespace: job.Namespace, Queue: job.Queue, User: job.User, State: job.State(),
-		Priority: domain.PriorityName(job.Priority), Held: job.Paused, Protected: job.Protected,
+		Priority: domain.PriorityName(job.Priority), Held: job.Paused, Protected: job.Protected, MaxRunTime: job.MaxRunTime.Input(),
 		Requests: showAmounts(job.Requests), Pods: job.Pods, Submitted: job.Submitted.UTC(), Started: job.Started.UTC(), Granted: job.Charged,
 		RunningPods: job.RunningPods, WaitingPods: job.WaitingPods(), Position: c.Uses.Position(job),
 		Why: each(explain.WhyNotAllRuns(c.State, job, c.Dialect.Forecast(c.State), c.Access.Sees), showWait),

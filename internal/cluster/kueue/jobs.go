@@ -121,7 +121,7 @@ func (r jobReader) read(w *workload, pods podFinder) (domain.Job, bool) {
 	job, origin := *r.sizes[like], w.originWith(pods)
 	job.ID, job.Namespace, job.Name, job.Kind, job.Queue, job.Priority = w.id, w.namespace(), origin.Name, origin.Kind, e.queue, w.priority
 	job.Submitted, job.Started, job.Paused, job.Message, job.Tiebreak = w.submitted, w.started, w.paused, w.message, w.uid
-	job.UID, job.Object, job.Protected = w.uid, origin.Object, w.isProtected(e.lane)
+	job.UID, job.Object, job.Protected, job.MaxRunTime = w.uid, origin.Object, w.isProtected(e.lane), w.maxRunTime
 	// The Workloads of a job that grows replace one another, and do not add up.
 	job.Part = w.firstSlice == ""
 	// Where the two differ, the job counts against the member whose LocalQueue it is in.

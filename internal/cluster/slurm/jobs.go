@@ -26,6 +26,7 @@ type job struct {
 	nodes          domain.Amount
 	hosts          string
 	priority, nice int
+	limit          domain.Duration
 	// requeued is set if it has been put back in line, and requeues if it can be.
 	requeued, requeues bool
 	// submitted starts anew with each requeue. first does not: see origins.
@@ -36,7 +37,7 @@ type job struct {
 
 var jobColumns = []string{
 	"JobID", "JobArrayID", "Name", "Account", "Partition", "UserName", "UserID", "State", "Reason", "tres-alloc", "NumNodes", "NodeList",
-	"PriorityLong", "Nice", "RestartCnt", "Requeue", "SubmitTime", "StartTime", "BatchFlag", "BatchHost", "WorkDir", "StdOut", "StdErr",
+	"PriorityLong", "Nice", "RestartCnt", "Requeue", "SubmitTime", "StartTime", "BatchFlag", "BatchHost", "WorkDir", "StdOut", "StdErr", "TimeLimit",
 }
 
 // newMark returns a separator for one answer. A job's name can hold anything, line breaks too, but not that.
@@ -93,7 +94,7 @@ func parseJobs(text, mark string) ([]job, error) {
 	for _, row := range rows {
 		j := job{
 			id: row["JobID"], label: row["JobArrayID"], name: row["Name"], account: row["Account"], user: row["UserName"], uid: row["UserID"],
-			partition: row["Partition"], state: row["State"], reason: row["Reason"], hosts: row["NodeList"], submitted: parseTime(row["SubmitTime"]),
+			partition: row["Partition"], state: row["State"], reason: row["Reason"], hosts: row["NodeList"], submitted: parseTime(row["SubmitTime"]), limit: parseWall(row["TimeLimit"]),
 			requeued: row["RestartCnt"] != "0", requeues: row["Requeue"] == "1" && row["BatchFlag"] != "0",
 			output: output{interactive: row["BatchFlag"] == "0", host: row["BatchHost"], dir: row["WorkDir"], stdout: row["StdOut"], stderr: row["StdErr"]},
 		}
@@ -201,7 +202,7 @@ func (j job) in(state *domain.State) (domain.Job, bool) {
 	out := domain.Job{
 		ID: j.id, UID: strconv.FormatInt(j.first.Unix(), 10), Name: j.name, Queue: at.queue, User: state.Cluster.Identity.Submitter(j.user),
 		Pools: []string{at.pool}, Requests: j.tres.amounts(at.shard), Pod: domain.Amounts{}, Pods: max(j.nodes, 1),
-		Priority: priorityOf(j.nice), Submitted: j.submitted, Started: j.started,
+		Priority: priorityOf(j.nice), Submitted: j.submitted, Started: j.started, MaxRunTime: j.limit,
 	}
 	switch family, kind := j.family(); kind {
 	case kindArray:
