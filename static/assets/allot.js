@@ -40,6 +40,11 @@ document.addEventListener("input", ({ target }) => {
   target.nextElementSibling.textContent = otherSpelling(target.value, Number(target.dataset.base), target.dataset.unit);
 });
 
+// A pool's division is judged as one types, so the verdict of the last post no longer holds for this field.
+document.addEventListener("input", ({ target }) => {
+  if (target.closest(".division .shares")) target.removeAttribute("aria-invalid");
+});
+
 // Tabs keep their place in the address, and a link to a field opens its tab.
 document.addEventListener("change", ({ target }) => {
   if (target.name !== "tab") return;
@@ -181,7 +186,7 @@ function eachCell(section, visit) {
 const wordsOf = (head) => (head.querySelector(".visually-hidden:only-child") ? "" : (head.querySelector(".group") ?? head).textContent.trim());
 
 function labelCells() {
-  for (const table of document.querySelectorAll(".scroll > table:has(> thead)")) {
+  for (const table of document.querySelectorAll(":not(.shares) > .scroll > table:has(> thead)")) { // .shares has cards of its own
     const heads = [];
     eachCell(table.tHead, (cell, x) => (heads[x] ??= []).push(wordsOf(cell)));
     table.classList.toggle("stacks", heads.length >= 3);
