@@ -175,3 +175,28 @@ func (c PricesChange) Apply(plan Plan, _ *State, _ Access) Problems {
 	}
 	return nil
 }
+
+// Billables lists all that the nodes offer, and all that has a price on some date, in display order.
+func (s *State) Billables() []Billable {
+	all := map[Billable]bool{BillableGPU: true, BillableCPU: true, BillableMemory: true}
+	for _, node := range s.Inventory.Nodes {
+		all[BillableModel(node.GPU.Model)] = true
+	}
+	for _, r := range Keep(s.Capacity.Resources, Resource.IsBilled) {
+		all[Billable(r)] = true
+	}
+	for _, list := range s.Plan.Billed().Prices {
+		for b := range list {
+			all[b] = true
+		}
+	}
+	return SortedBillables(all)
+}
+
+// ExpectPricesFrom refuses a date on which no prices begin.
+func (p Plan) ExpectPricesFrom(from Date) error {
+	if len(p.Billed().Prices[from]) == 0 {
+		return Refuse(ErrNotFound, "There are no prices from %s.", Quote(string(from)))
+	}
+	return nil
+}

@@ -85,3 +85,10 @@ func (b Book) Closes() bool {
 	end := b.Start(b.FirstOpen().Plus(1, 0))
 	return !stored.Before(end) && b.Seen.Sub(end) >= CloseAfter && b.Seen.Sub(b.Watched) >= Probation
 }
+
+// Months are those that have a statement, each by its first day.
+type Months struct {
+	// All is in order. FirstOpen is empty unless a month before it has closed.
+	All       []domain.Date
+	FirstOpen domain.Date
+}
