@@ -30,4 +30,5 @@ sql:
           - { column: ended_jobs.summary, go_type: github.com/allot-project/allot/domain/journal.Summary }
           - { column: ledger_terms.terms, go_type: github.com/allot-project/allot/domain/ledger.Terms }
           - { column: statements.statement, go_type: github.com/allot-project/allot/domain/ledger.Statement }
+          - { column: usage_clocks.eras, go_type: { import: github.com/allot-project/allot/domain/report, type: Era, slice: true } }
           - { column: seats.holder_kind, go_type: github.com/allot-project/allot/domain.HolderKind }

@@ -299,7 +299,7 @@ func (w *walk) request() {
 }
 
 func (w *walk) addTimePlan() {
-	p := timed.NewTimePlan(nil)
+	p := timed.NewTimePlan(nil, domain.Calendar{})
 	setting := timed.ColumnSetting(oneOf(w, domain.ColumnMin, domain.ColumnMax), domain.Part{Holder: w.queue(), Pool: domain.DefaultPool}, domain.GPU)
 	p.Name = fmt.Sprint("turn-", w.random.IntN(4))
 	p.Overrides = []timed.Override{{Setting: setting, Value: timed.SettingValue{Share: domain.Share{Amount: w.gpus()}, Set: true}}}

@@ -59,7 +59,11 @@ func (s *Store) Import(ctx context.Context, in Import) (result explain.ImportRes
 		before, after := out.Before, out.After
 		result.After, result.Impact = after.Cluster.Revision, explain.NewImpact(before, after, in.By)
 		result.Differences = out.Differences(in.By)
-		result.Warnings = slices.Concat(result.Warnings, after.WarningsSince(before), out.blockageWarnings(in.By))
+		backdated, err := backdatingWarnings(ctx, q, out)
+		if err != nil {
+			return err
+		}
+		result.Warnings = slices.Concat(result.Warnings, after.WarningsSince(before), out.blockageWarnings(in.By), backdated)
 		if result.Binding, err = previewBinding(ctx, q, before, after, in.By, in.Namespaces); err != nil {
 			return err
 		}

@@ -122,10 +122,10 @@ func gpuHours(s ledger.Statement) map[string]string {
 // used adds up all statements, and expects budgets to be told the same of each month.
 func (b *books) used() (total domain.HeldTime) {
 	state, now := b.state(), time.Now()
-	months, _, err := b.store.StatementMonths(b.t.Context(), state, now)
+	months, err := b.store.StatementMonths(b.t.Context(), state, now)
 	require.NoError(b.t, err)
 	var reached time.Time
-	for _, month := range months {
+	for _, month := range months.All {
 		s := scenario.Must(b.store.Statement(b.t.Context(), state, month, now))
 		require.True(b.t, reached.IsZero() || reached.Equal(s.From), "%s begins where the month before it ended", month)
 		reached = s.Until
@@ -215,9 +215,9 @@ func TestNoHourIsLostOrCountedTwice(t *testing.T) {
 		require.Equal(t, want, b.used(), "round %d, before it is settled", round)
 		if round == 11 {
 			b.close()
-			months, closed, err := b.store.StatementMonths(t.Context(), b.state(), time.Now())
+			months, err := b.store.StatementMonths(t.Context(), b.state(), time.Now())
 			require.NoError(t, err)
-			open = b.statement(months[closed-1]).Until
+			open = b.statement(months.FirstOpen.Plus(-1, 0)).Until
 			b.exec(`UPDATE ledgers SET began = now()`)
 		}
 		b.settle()

@@ -27,7 +27,11 @@ func putNamespaces(ctx context.Context, q *query.Queries, cluster int64, saved, 
 // the namespaces that the change binds or unbinds. namespaces is the scheduler's support for those.
 func (s *Store) Preview(ctx context.Context, out Outcome, reader domain.User, namespaces domain.Support) (p *explain.Preview, err error) {
 	p = explain.NewPreview(out.Before, out.After, reader)
-	p.Differences, p.Warnings = out.Differences(reader), append(p.Warnings, out.blockageWarnings(reader)...)
+	backdated, err := backdatingWarnings(ctx, s.queries, out)
+	if err != nil {
+		return nil, err
+	}
+	p.Differences, p.Warnings = out.Differences(reader), slices.Concat(p.Warnings, out.blockageWarnings(reader), backdated)
 	p.Binding, err = previewBinding(ctx, s.queries, out.Before, out.After, reader, namespaces)
 	return p, err
 }

@@ -70,6 +70,7 @@ func (s *Store) caseOf(ctx context.Context, reader domain.User, r timed.Request)
 	} else if err != nil {
 		return c, err
 	}
+	c.Calendar = c.State.Plan.Calendar()
 	c.Decides = timed.Decides(domain.NewAccess(reader, c.State.Plan), r)
 	c.Overlay, err = s.Overlay(ctx, c.State.Cluster)
 	return c, err
@@ -96,7 +97,23 @@ func (s *Store) SearchRequests(ctx context.Context, search timed.RequestSearch) 
 		}
 		requests, total = append(requests, r), int(row.Total)
 	}
-	return requests, total, err
+	return requests, total, cmp.Or(err, s.addCalendars(ctx, requests))
+}
+
+func (s *Store) addCalendars(ctx context.Context, requests []timed.Request) error {
+	calendars := map[string]domain.Calendar{}
+	for i, r := range requests {
+		if _, known := calendars[r.Cluster]; !known {
+			switch state, err := s.State(ctx, r.Cluster); {
+			case err == nil:
+				calendars[r.Cluster] = state.Plan.Calendar()
+			case !errors.Is(err, domain.ErrNotFound):
+				return err
+			}
+		}
+		requests[i].Calendar = calendars[r.Cluster]
+	}
+	return nil
 }
 
 // PendingRequests returns the requests that wait for a decision in a cluster, the oldest first.
@@ -148,6 +165,7 @@ func (s *Store) Ask(ctx context.Context, by domain.User, r timed.Request, unread
 	if c.State != nil {
 		plan = c.State.Plan
 	}
+	r = r.EndingIn(plan.Calendar())
 	err = s.transact(ctx, func(q *query.Queries) error {
 		pending, err := lockPending(ctx, q, by, now)
 		if err != nil {

@@ -10,20 +10,31 @@ import (
 	"github.com/allot-project/allot/domain/ledger"
 )
 
-// StatementMonths lists the first day of each month that has a statement, in order, and says how many of them have closed.
-func (s *Store) StatementMonths(ctx context.Context, state *domain.State, now time.Time) (months []domain.Date, closed int, err error) {
+// StatementMonths lists the months that have a statement.
+func (s *Store) StatementMonths(ctx context.Context, state *domain.State, now time.Time) (months ledger.Months, err error) {
 	err = s.viewLedger(ctx, state, func(l openLedger) error {
 		rows, err := l.q.ListClosedMonths(ctx, l.cluster)
 		for _, month := range rows {
-			months = append(months, domain.Date(month))
+			months.All, months.FirstOpen = append(months.All, domain.Date(month)), l.FirstOpen()
 		}
 		for month := l.FirstOpen(); month <= l.Date(now); month = month.Plus(1, 0) {
-			months = append(months, month)
+			months.All = append(months.All, month)
 		}
-		closed = len(rows)
 		return err
 	})
-	return months, closed, err
+	return months, err
+}
+
+// backdatingWarnings points out the prices that an outcome dates into closed months.
+func backdatingWarnings(ctx context.Context, q *query.Queries, out Outcome) ([]string, error) {
+	if out.Before.Plan.Billing.Equal(out.After.Plan.Billing) {
+		return nil, nil
+	}
+	l, err := readLedger(ctx, q, out.Before)
+	if err != nil || l.Closed == "" {
+		return nil, unlessGone(err)
+	}
+	return ledger.BackdatingWarnings(out.Before.Plan.Billed(), out.After.Plan.Billed(), l.FirstOpen()), nil
 }
 
 // Statement returns the whole of one of the StatementMonths. It is shared, and only to be read.

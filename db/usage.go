@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -84,21 +85,35 @@ func addSamples(ctx context.Context, q *query.Queries, cluster int64, samples []
 	if err := batch.flush(ctx); err != nil {
 		return false, err
 	}
+	if clock, err = noteZone(ctx, q, clock, samples[len(samples)-1].Zone, until); err != nil {
+		return false, err
+	}
 	err = closeUsage(ctx, q, clock, until)
 	return err == nil, err
+}
+
+// noteZone begins an era if the zone is new. The clock must then be closed at the same time, which ends a bucket in every tier.
+func noteZone(ctx context.Context, q *query.Queries, clock query.UsageClock, zone string, at time.Time) (query.UsageClock, error) {
+	eras := append([]report.Era{}, historyOf(clock).WithZone(zone, at).Eras...) // never SQL's NULL
+	if slices.Equal(eras, clock.Eras) {
+		return clock, nil
+	}
+	clock.Eras = eras
+	return clock, q.SetUsageEras(ctx, query.SetUsageErasParams{ClusterID: clock.ClusterID, Eras: eras})
 }
 
 // closeUsage moves the clock on. Each tier gets the buckets that have now
 // ended, and only then does the tier below lose its oldest.
 func closeUsage(ctx context.Context, q *query.Queries, clock query.UsageClock, now time.Time) error {
-	tiers := report.Tiers()
+	tiers, history := report.Tiers(), historyOf(clock)
 	for i, tier := range tiers[1:] {
-		since, until := clock.ClosedAt.Truncate(tier.Step), now.Truncate(tier.Step)
+		since, until := history.Cell(tier.Step, clock.ClosedAt).From, history.Cell(tier.Step, now).From
 		if since.Equal(until) {
 			break
 		}
 		err := q.RollUpUsage(ctx, query.RollUpUsageParams{
 			ClusterID: clock.ClusterID, Fine: inMinutes(tiers[i].Step), Coarse: inMinutes(tier.Step), Since: since, Until: until,
+			Days: history.Days(report.Period{From: since, To: until}),
 		})
 		if err == nil {
 			err = pruneTier(ctx, q, clock, i, now)
@@ -115,7 +130,7 @@ func closeUsage(ctx context.Context, q *query.Queries, clock query.UsageClock, n
 
 func pruneTier(ctx context.Context, q *query.Queries, clock query.UsageClock, tier int, now time.Time) error {
 	return q.PruneUsageBuckets(ctx, query.PruneUsageBucketsParams{
-		ClusterID: clock.ClusterID, Step: inMinutes(report.Tiers()[tier].Step), Since: keptBefore(clock, now), Before: report.Horizon(tier, now),
+		ClusterID: clock.ClusterID, Step: inMinutes(report.Tiers()[tier].Step), Since: keptBefore(clock, now), Before: historyOf(clock).Horizon(tier, now),
 	})
 }
 
@@ -129,7 +144,7 @@ func pruneDays(ctx context.Context, q *query.Queries, clock query.UsageClock, si
 	if err := pruneTier(ctx, q, clock, days, now); err != nil || !keptBefore(clock, now).IsZero() {
 		return err
 	}
-	return q.PruneUsageSeries(ctx, query.PruneUsageSeriesParams{ClusterID: cluster, Before: report.Horizon(days, now)})
+	return q.PruneUsageSeries(ctx, query.PruneUsageSeriesParams{ClusterID: cluster, Before: historyOf(clock).Horizon(days, now)})
 }
 
 func inMinutes(step time.Duration) int64 { return int64(step / time.Minute) }

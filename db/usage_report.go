@@ -65,11 +65,15 @@ func (s *Store) UsageHistory(ctx context.Context, cluster domain.Cluster) (repor
 
 func readUsageHistory(ctx context.Context, q *query.Queries, cluster int64) (report.History, error) {
 	clock, err := q.GetUsageClock(ctx, cluster)
-	history := report.History{Began: clock.BeganAt.UTC(), Closed: clock.ClosedAt.UTC()}
+	return historyOf(clock), unlessGone(err)
+}
+
+func historyOf(clock query.UsageClock) report.History {
+	history := report.History{Began: clock.BeganAt.UTC(), Closed: clock.ClosedAt.UTC(), Eras: clock.Eras}
 	if clock.DemoUntil != nil {
 		history.DemoUntil = clock.DemoUntil.UTC()
 	}
-	return history, unlessGone(err)
+	return history
 }
 
 // listSeries leaves out most of the series that the report has no use for.

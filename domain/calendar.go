@@ -70,8 +70,8 @@ func (c Calendar) Start(d Date) time.Time { return FirstReading(d.Time(), c.Zone
 // Date is the day that a moment lies in. A day that has begun lasts even if clocks then go back over midnight.
 func (c Calendar) Date(moment time.Time) Date {
 	d := Date(moment.In(c.Zone()).Format(time.DateOnly))
-	if next := d.Plus(0, 1); !moment.Before(c.Start(next)) {
-		return next
+	if !moment.Before(c.span(d, 0, 1).Until) {
+		return d.Plus(0, 1)
 	}
 	return d
 }
@@ -91,5 +91,27 @@ func (c Calendar) Quarter(moment time.Time) Interval {
 }
 
 func (c Calendar) span(first Date, months, days int) Interval {
-	return Interval{c.Start(first), c.Start(first.Plus(months, days))}
+	return Interval{c.Start(first), FirstReading(first.Time().AddDate(0, months, days), c.Zone())} // a Date ends with the year 9999
+}
+
+// ParseDay reads a date as the whole of that day.
+func (c Calendar) ParseDay(text string) (Interval, error) {
+	day, err := ParseDate(text)
+	if err != nil {
+		return Interval{}, err
+	}
+	return c.span(day, 0, 1), nil
+}
+
+// ParseDays reads the fields "from" and "to", a first and a last day. One that is blank leaves its end zero.
+func (c Calendar) ParseDays(from, to string) (_ Interval, problems Problems) {
+	day := func(field, label, text string) Interval {
+		day, err := c.ParseDay(text)
+		if text != "" {
+			problems.Check(field, label, err)
+		}
+		return day
+	}
+	days := Interval{From: day("from", "From", from).From, Until: day("to", "To", to).Until}
+	return days, problems
 }

@@ -15,15 +15,6 @@ func ParseMinute(text string) (time.Time, error) {
 	return time.Parse(MinuteLayout, strings.Replace(text, "T", " ", 1))
 }
 
-// ParseDay reads a date as the whole of that day in UTC.
-func ParseDay(text string) (Interval, error) {
-	midnight, err := time.Parse(time.DateOnly, text)
-	if err != nil || midnight.Year() == 0 { // whose last day ends at the zero time, which means no end
-		return Interval{}, errors.New("must be a date, such as 2030-01-31")
-	}
-	return Interval{midnight, midnight.AddDate(0, 0, 1)}, nil
-}
-
 // ParseZone finds a time zone by its IANA name.
 func ParseZone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
@@ -60,19 +51,6 @@ func FirstReading(wall time.Time, zone *time.Location) time.Time {
 type Interval struct {
 	From  time.Time `json:"from"`
 	Until time.Time `json:"until"`
-}
-
-// ParseDays reads the fields "from" and "to", a first and a last day in UTC. One that is blank leaves its end zero.
-func ParseDays(from, to string) (_ Interval, problems Problems) {
-	day := func(field, label, text string) Interval {
-		day, err := ParseDay(text)
-		if text != "" {
-			problems.Check(field, label, err)
-		}
-		return day
-	}
-	days := Interval{From: day("from", "From", from).From, Until: day("to", "To", to).Until}
-	return days, problems
 }
 
 // Covers reports whether the moment lies in the interval.

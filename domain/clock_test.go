@@ -18,9 +18,9 @@ func TestAZoneMustMeanTheSameOnEveryMachine(t *testing.T) {
 }
 
 func TestADateStandsForItsWholeDay(t *testing.T) {
-	assert.Equal(t, domain.Interval{From: InUTC("2026-03-31 00:00"), Until: InUTC("2026-04-01 00:00")}, Must(domain.ParseDay("2026-03-31")))
+	assert.Equal(t, domain.Interval{From: InUTC("2026-03-31 00:00"), Until: InUTC("2026-04-01 00:00")}, Must(domain.Calendar{}.ParseDay("2026-03-31")))
 	for _, text := range []string{"", "2026-02-30", "0000-12-31", "2026-03-31 10:00"} {
-		_, err := domain.ParseDay(text)
+		_, err := domain.Calendar{}.ParseDay(text)
 		assert.ErrorContains(t, err, "must be a date", text)
 	}
 }

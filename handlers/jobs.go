@@ -40,7 +40,7 @@ func ListEndedJobs(c *Call) (err error) {
 		Text: l.Query.Get("q"), Queue: l.Query.Get("queue"), User: l.Query.Get("user"), Outcome: domain.Outcome(l.Query.Get("outcome")),
 		Evicted: l.Query.Get("evicted") != "", Offset: l.Offset(), Limit: views.PageSize,
 	}
-	if search.Ended, page.Problems = domain.ParseDays(l.Query.Get("from"), l.Query.Get("to")); len(page.Problems) == 0 {
+	if search.Ended, page.Problems = c.Plan.Calendar().ParseDays(l.Query.Get("from"), l.Query.Get("to")); len(page.Problems) == 0 {
 		if page.Jobs, l.Total, err = c.App.EndedJobs(c.ctx(), c.Scope, search, false); err != nil {
 			return err
 		}

@@ -16,7 +16,8 @@ import (
 // openRequest reads the form, and adds what the user may know of the queue that it names.
 func (c *Call) openRequest(values url.Values) (d views.RequestFormData, err error) {
 	form := forms.ReadRequest(values)
-	d = views.RequestFormData{Form: form, Today: time.Now().UTC(), Queues: c.Queues()}
+	// The form may name any cluster, so today is that of the zone which is furthest behind.
+	d = views.RequestFormData{Form: form, Today: time.Now().UTC().Add(-12 * time.Hour), Queues: c.Queues()}
 	if form.Cluster == "" && len(c.Seats) > 0 { // an empty form does not tell the cluster's name to those who have no seat in it
 		if form.Cluster, err = c.App.OnlyCluster(c.ctx()); err != nil {
 			return d, err

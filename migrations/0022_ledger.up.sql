@@ -72,3 +72,6 @@ CREATE TABLE statements (
 
 CREATE INDEX ended_jobs_gone ON ended_jobs (cluster_id, ended) INCLUDE (tenant_path, queue, user_name)
 WHERE outcome = 'gone' AND summary ? 'placed';
+
+-- The report.Era of each time zone that usage has been rolled up in.
+ALTER TABLE usage_clocks ADD COLUMN eras jsonb NOT NULL DEFAULT '[]';

@@ -129,7 +129,7 @@ func (c chart) ticks() []chartTick {
 	var ticks []chartTick
 	for _, part := range p.Split(every) {
 		if x := c.x(part.From); x > 3 && x < 97 {
-			midnight := part.From.Truncate(day).Equal(part.From)
+			midnight := every >= day || part.From.Format("15:04") == "00:00"
 			ticks = append(ticks, chartTick{part.From, part.From.Format(either(midnight, "2 Jan", "15:04"))})
 		}
 	}

@@ -29,9 +29,9 @@ func requestStatuses() []string {
 	return names
 }
 
-// lastDay is the last day in UTC on which a grant holds.
-func lastDay(until time.Time) string {
-	return either(until.IsZero(), "No end", until.UTC().Add(-time.Second).Format("2 Jan 2006"))
+// lastDay is the last day on which a grant holds.
+func lastDay(r timed.Request) string {
+	return either(r.Until.IsZero(), "No end", r.Calendar.Date(r.Until.Add(-time.Second)).String())
 }
 
 func requestsCrumbs() []Link { return []Link{{string(inRequests), paths.Requests}} }
@@ -338,9 +338,9 @@ func requestRow(r timed.Request) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var14 string
-		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(lastDay(r.Until))
+		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(lastDay(r))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/requests.templ`, Line: 89, Col: 39}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/requests.templ`, Line: 89, Col: 33}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 		if templ_7745c5c3_Err != nil {

@@ -98,7 +98,7 @@ func usageTitle(f report.Filter) string {
 }
 
 func periodText(p report.Period) string {
-	sameDay := p.From.Truncate(report.Day).Equal(p.To.Truncate(report.Day))
+	sameDay := p.From.Format(time.DateOnly) == p.To.Format(time.DateOnly)
 	return p.From.Format(minuteInWords) + " – " + p.To.Format(either(sameDay, "15:04", minuteInWords))
 }
 

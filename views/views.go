@@ -75,6 +75,7 @@ const (
 	inAudit        section = "Audit log"
 	inHeatMap      section = "Heat map"
 	inUsage        section = "Usage"
+	inStatement    section = "Statement"
 	inTimePlans    section = "Time plans"
 	inHistory      section = "History"
 	inImport       section = "Import and export"
@@ -114,6 +115,7 @@ func (s Shell) menu() []menuGroup {
 	add(&inCluster, true, inQueues, at.Page("queues"))
 	add(&inCluster, s.Cluster.Live(), inJobs, at.Page("jobs"))
 	add(&inCluster, true, inUsage, at.Page("usage"))
+	add(&inCluster, true, inStatement, at.Statement())
 	add(&inCluster, admin, inEnforcement, at.Page("enforcement"))
 	add(&resources, true, inDistribution, paths.With(paths.Distribution, "cluster", s.Cluster.Name))
 	add(&resources, true, inTenants, at.Page("tenants"))

@@ -86,6 +86,7 @@ func (r routes) all() {
 	r.adoption()
 	r.timed()
 	r.usage()
+	r.costs()
 	r.api()
 }
 
@@ -251,6 +252,20 @@ func (r routes) timed() {
 	r.post(managers, requestPath+"/decline", h.DeclineRequest, h.ShowRequest)
 	r.post(signedIn, requestPath+"/withdraw", h.WithdrawRequest, h.ShowRequest)
 	r.post(signedIn, requestPath+"/end", h.EndGrant, h.ShowRequest)
+}
+
+func (r routes) costs() {
+	const pricesPath = clusterPath + "/prices/{from}"
+	r.get(signedIn, clusterPath+"/statement", h.ShowStatement)
+	r.get(signedIn, clusterPath+"/statement.csv", h.DownloadStatement)
+	r.get(admins, clusterPath+"/time-zone", h.ZoneForm.Show)
+	r.form(admins, clusterPath+"/time-zone", h.ZoneForm.Submit)
+	r.get(admins, clusterPath+"/prices", h.ListPrices)
+	r.get(admins, clusterPath+"/new-prices", h.PricesForm.Show)
+	r.form(admins, clusterPath+"/prices", h.PricesForm.Submit)
+	r.get(admins, paths.Edit(pricesPath), h.OnPrices(h.PricesForm.Show))
+	r.form(admins, pricesPath, h.OnPrices(h.PricesForm.Submit))
+	r.remove(admins, pricesPath, h.OnPrices(h.DeletePrices))
 }
 
 func (r routes) usage() {

@@ -104,6 +104,10 @@ func allRoutes() []route {
 
 		{"GET /clusters/{cluster}/usage", member}, {"GET /clusters/{cluster}/usage.csv", member},
 
+		{"GET " + c + "/statement", member}, {"GET " + c + "/statement.csv", member}, {"GET " + c + "/time-zone", admin}, {"POST " + c + "/time-zone", admin},
+		{"GET " + c + "/prices", admin}, {"POST " + c + "/prices", admin}, {"GET " + c + "/new-prices", admin}, {"POST " + c + "/prices/{from}", admin},
+		{"GET " + c + "/prices/{from}/edit", admin}, {"GET " + c + "/prices/{from}/delete", admin}, {"POST " + c + "/prices/{from}/delete", admin},
+
 		{"GET /account/tokens", member}, {"POST /account/tokens", member},
 		{"GET /account/tokens/{id}/delete", member}, {"POST /account/tokens/{id}/delete", member},
 	}
@@ -112,7 +116,7 @@ func allRoutes() []route {
 // request fills in a route's names: with the given ones in turn, or else with what lies in the team's reach.
 func (r route) request(names ...string) (method, path string) {
 	names = append(names, "{cluster}", "lab", "{queue}", "ours", "{tenant}", "squad", "{pool}", "default",
-		"{node}", "gpu-1", "{user}", "bob", "{revision}", "1", "{id}", "1", "{job}", "none", "*", "allot.css")
+		"{node}", "gpu-1", "{user}", "bob", "{revision}", "1", "{id}", "1", "{job}", "none", "{from}", "2026-01-01", "*", "allot.css")
 	method, path, _ = strings.Cut(strings.NewReplacer(names...).Replace(r.route), " ")
 	return method, path
 }
@@ -203,7 +207,7 @@ func TestNoPageNamesWhatItsReaderCannotSee(t *testing.T) {
 func TestNoNameInAnAddressBreaksARoute(t *testing.T) {
 	c := newRouteLab(t)
 	for _, r := range allRoutes() {
-		for _, name := range []string{"{cluster}", "{queue}", "{tenant}", "{pool}", "{node}", "{user}", "{revision}", "{id}", "{job}"} {
+		for _, name := range []string{"{cluster}", "{queue}", "{tenant}", "{pool}", "{node}", "{user}", "{revision}", "{id}", "{job}", "{from}"} {
 			if strings.Contains(r.route, name) {
 				method, path := r.request(name, "a%00%FF'%3Cb%3E")
 				assert.Contains(t, []int{http.StatusNotFound, http.StatusSeeOther}, c.admin.send(method, path, nil).status, "%s with a bad %s", r.route, name)

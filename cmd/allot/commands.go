@@ -9,6 +9,8 @@ type planCommands struct {
 	Jobs   jobsCommand   `cmd:"" group:"With a running server:" help:"List jobs, follow one, or stop, hold, release or rank it."`
 	Usage  usageCommand  `cmd:"" group:"With a running server:" help:"Report use over time, and GPU-hours."`
 
+	Statement statementCommand `cmd:"" group:"With a running server:" help:"Print a month's hours and costs."`
+
 	Check   checkCommand   `cmd:"" group:"Without a server:" help:"Run the rules on a plan file, for a list of nodes."`
 	Convert convertCommand `cmd:"" group:"Without a server:" help:"Turn a scheduler's files into a plan file, or into another scheduler's."`
 

@@ -12,7 +12,7 @@ import (
 
 type usageCommand struct {
 	Period   string `env:"-" xor:"from,to" placeholder:"PERIOD" help:"1h, 24h, 7d, 30d, 365d, month or last-month."`
-	From     string `env:"-" xor:"from" placeholder:"TIME" help:"A day or a minute in UTC, such as 2026-03-01, in place of a period."`
+	From     string `env:"-" xor:"from" placeholder:"TIME" help:"A day or a minute in the cluster's time zone, such as 2026-03-01, in place of a period."`
 	To       string `env:"-" xor:"to" placeholder:"TIME" help:"The same. A day is included."`
 	Tenant   string `env:"-" placeholder:"NAME" help:"Only this tenant, and all below it."`
 	Queue    string `env:"-" placeholder:"NAME" help:"Only this queue."`
@@ -80,7 +80,6 @@ func averageRows(queues []api.QueueUsage) [][]string {
 	return rows
 }
 
-// hourRows has only the columns that the grouping fills.
 func hourRows(hours []api.GPUHours) [][]string {
 	full := [][]string{{"TENANT", "QUEUE", "USER", "MODEL", "GPU-HOURS", "HELD WITHOUT PODS"}}
 	for _, row := range hours {
@@ -90,6 +89,11 @@ func hourRows(hours []api.GPUHours) [][]string {
 		}
 		full = append(full, []string{row.Tenant, row.Queue, row.User, row.Model, hundredths(row.GPUHours) + former(row.UsageSubject), unplaced})
 	}
+	return withoutEmptyColumns(full)
+}
+
+// withoutEmptyColumns keeps only the columns that a grouping fills.
+func withoutEmptyColumns(full [][]string) [][]string {
 	rows := make([][]string, len(full))
 	for column := range full[0] {
 		if slices.ContainsFunc(full[1:], func(row []string) bool { return row[column] != "" }) {

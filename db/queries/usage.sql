@@ -12,6 +12,9 @@ SELECT * FROM usage_clocks WHERE cluster_id = $1 FOR NO KEY UPDATE;
 -- name: SetUsageClock :exec
 UPDATE usage_clocks SET closed_at = $2 WHERE cluster_id = $1;
 
+-- name: SetUsageEras :exec
+UPDATE usage_clocks SET eras = $2 WHERE cluster_id = $1;
+
 -- name: LeapUsageClock :one
 UPDATE usage_clocks SET leapt_from = closed_at, leapt_to = @leapt_to::timestamptz, began_at = least(began_at, @leapt_to::timestamptz)
 WHERE cluster_id = @cluster_id RETURNING *;
@@ -38,10 +41,11 @@ INSERT INTO usage_buckets (cluster_id, step, start, series_id,
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
 
 -- name: RollUpUsage :exec
--- A bucket is there already if the clock has been past it before.
+-- A bucket is there already if the clock has been past it before. days has the starts of report.History.Days.
 INSERT INTO usage_buckets
 SELECT b.cluster_id, sqlc.arg(coarse)::bigint,
-    date_bin(sqlc.arg(coarse)::bigint * '1 minute'::interval, b.start, to_timestamp(0)) AS bin, b.series_id,
+    greatest((sqlc.arg(days)::timestamptz[])[width_bucket(b.start, sqlc.arg(days)::timestamptz[])],
+        CASE WHEN sqlc.arg(coarse)::bigint < 1440 THEN date_bin(sqlc.arg(coarse)::bigint * '1 minute'::interval, b.start, to_timestamp(0)) END) AS bin, b.series_id,
     sum(b.minutes), sum(b.used), sum(b.guaranteed), sum(b.reachable), sum(b.withheld), sum(b.idle),
     sum(b.starved), sum(b.needed), sum(b.waiting), sum(b.starts), sum(b.waited), max(b.longest_wait), sum(b.unplaced)
 FROM usage_buckets b

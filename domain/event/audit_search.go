@@ -20,7 +20,7 @@ type AuditSearch struct {
 
 // SetDays limits the search to a first and a last day in UTC, of which either may be blank.
 func (s *AuditSearch) SetDays(from, to string) (problems domain.Problems) {
-	days, problems := domain.ParseDays(from, to)
+	days, problems := domain.Calendar{}.ParseDays(from, to)
 	s.Since, s.Until = days.From, days.Until
 	return problems
 }

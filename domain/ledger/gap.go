@@ -27,11 +27,15 @@ type Gap struct {
 }
 
 // Moment words a time in the statement's zone.
-func (s Statement) Moment(t time.Time) string { return t.In(s.Calendar().Zone()).Format("2 Jan 2006 15:04") }
+func (s Statement) Moment(t time.Time) string {
+	return t.In(s.Calendar().Zone()).Format("2 Jan 2006 15:04")
+}
 
 // gaps takes the hundredths of an hour that have no price.
 func (s Statement) gaps(gone int, unpriced map[domain.Billable]domain.Amount) (gaps []Gap) {
-	add := func(kind GapKind, format string, args ...any) { gaps = append(gaps, Gap{kind, fmt.Sprintf(format, args...)}) }
+	add := func(kind GapKind, format string, args ...any) {
+		gaps = append(gaps, Gap{kind, fmt.Sprintf(format, args...)})
+	}
 	if s.Began.After(s.From) {
 		add(GapBeforeRecords, "The records began on %s. Earlier jobs count only if the cluster could still tell of them, and then as borrowed.", s.Moment(s.Began))
 	}

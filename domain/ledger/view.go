@@ -72,10 +72,14 @@ func split(t Times, numerator, denominator domain.Amount) Split {
 }
 
 // Hours reads hundredths of an hour.
-func Hours(hundredths domain.Amount) decimal.Decimal { return decimal.New(int64(hundredths), -HourDecimals) }
+func Hours(hundredths domain.Amount) decimal.Decimal {
+	return decimal.New(int64(hundredths), -HourDecimals)
+}
 
 // Money reads the smallest units of the statement's currency.
-func (s Statement) Money(units domain.Amount) decimal.Decimal { return decimal.New(int64(units), -s.Decimals) }
+func (s Statement) Money(units domain.Amount) decimal.Decimal {
+	return decimal.New(int64(units), -s.Decimals)
+}
 
 // Figures is some lines, added up. Only lines are rounded, so every grouping and every reader gets the same sums.
 type Figures struct {
@@ -107,7 +111,7 @@ func (f *Figures) add(b domain.Billable, hours, cost Split, priced bool) {
 
 // Subject is whom, and what, a row is about. Fields that do not apply are empty.
 type Subject struct {
-	// Tenant is the path from the reader's topmost tenant, such as "research/vision". It is empty outside their tenants.
+	// Tenant is the path from the reader's topmost tenant, such as "root/research". It is empty outside their tenants.
 	Tenant      string
 	Queue, User string
 	Billable    domain.Billable
@@ -146,13 +150,13 @@ func (v viewer) subject(a Account) (s Subject, shown bool) {
 	s = Subject{Queue: a.Queue, User: a.User}
 	switch i := slices.IndexFunc(v.places, a.Tenant.Within); {
 	case i >= 0:
-		s.Tenant = strings.TrimPrefix(strings.TrimSuffix(string(a.Tenant[len(v.places[i].Parent()):]), "/"), domain.RootTenant+"/")
+		s.Tenant = strings.TrimSuffix(string(a.Tenant[len(v.places[i].Parent()):]), "/")
 	case a.User != v.access.User().Name:
 		return s, false
 	case !v.access.Sees(domain.QueueHolder(a.Queue)):
 		s.Queue = ""
 	}
-	return s, (v.ask.Tenant == "" || strings.Contains("/"+s.Tenant+"/", "/"+v.ask.Tenant+"/") || v.ask.Tenant == domain.RootTenant && v.access.User().IsAdmin()) &&
+	return s, (v.ask.Tenant == "" || strings.Contains("/"+s.Tenant+"/", "/"+v.ask.Tenant+"/")) &&
 		(v.ask.Queue == "" || v.ask.Queue == s.Queue) && (v.ask.User == "" || v.ask.User == s.User)
 }
 

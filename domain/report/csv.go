@@ -56,7 +56,7 @@ func (u *Usage) WriteCSV(w io.Writer, by Grouping) error {
 	for _, c := range columns {
 		records[0] = append(records[0], c.name)
 		for i, row := range rows {
-			records[1+i] = append(records[1+i], inert(c.value(row)))
+			records[1+i] = append(records[1+i], Inert(c.value(row)))
 		}
 	}
 	return csv.NewWriter(w).WriteAll(records)
@@ -65,8 +65,8 @@ func (u *Usage) WriteCSV(w io.Writer, by Grouping) error {
 // cellBreaks are what some spreadsheets start a new cell at, quoted or not.
 var cellBreaks = strings.NewReplacer(";", ",", "\t", " ", "\r", " ", "\n", " ")
 
-// inert keeps a spreadsheet from reading a text as a formula.
-func inert(text string) string {
+// Inert keeps a spreadsheet from reading a text as a formula.
+func Inert(text string) string {
 	text = strings.TrimSpace(cellBreaks.Replace(text))
 	if strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
 		return "'" + text

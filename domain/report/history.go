@@ -1,11 +1,14 @@
 package report
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// SampleInterval is the time that one sample stands for.
 	SampleInterval = time.Minute
-	// Day is the widest bucket. Days are those of UTC.
+	// Day is the widest bucket. A stored one is a day of its Era, which may be longer or shorter.
 	Day = 24 * time.Hour
 	// Retention is how long any usage is kept.
 	Retention = 800 * Day
@@ -21,31 +24,16 @@ func Tiers() []Tier {
 	}
 }
 
-// Horizon is the time before which the buckets of a tier are pruned. It
-// never cuts through a bucket of the next tier.
-func Horizon(tier int, now time.Time) time.Time {
-	tiers := Tiers()
-	return now.Add(-tiers[tier].Keep).Truncate(tiers[min(tier+1, len(tiers)-1)].Step)
-}
-
-// Grain is the finest step at which the usage of a moment is still known.
-func Grain(moment, now time.Time) time.Duration {
-	for i, tier := range Tiers() {
-		if !moment.Before(Horizon(i, now)) {
-			return tier.Step
-		}
-	}
-	return Day
-}
-
 // Bucket is an interval that has one stored row for each series.
 type Bucket struct {
 	Start time.Time
 	Step  time.Duration
+	// Cut is its end, if it is not as long as its Step.
+	Cut time.Time
 }
 
 // End is the first moment after the bucket.
-func (b Bucket) End() time.Time { return b.Start.Add(b.Step) }
+func (b Bucket) End() time.Time { return cmp.Or(b.Cut, b.Start.Add(b.Step)) }
 
 // History says what there is of a cluster's usage. It is zero before the first sample.
 type History struct {
@@ -54,6 +42,8 @@ type History struct {
 	Closed time.Time
 	// DemoUntil is the end of the part that is made up, if any is.
 	DemoUntil time.Time
+	// Eras is in order.
+	Eras []Era
 }
 
 // end is where a report up to now ends: the current minute belongs to it once it has its sample.
@@ -71,10 +61,10 @@ func (h History) Buckets(p Period, widest time.Duration) []Bucket {
 	end, tiers := earlierOf(p.To, h.Closed), Tiers()
 	var buckets []Bucket
 	for at := p.From; at.Before(end); {
-		bucket := Bucket{at, SampleInterval}
-		for _, tier := range tiers {
-			if tier.Step <= widest && at.Truncate(tier.Step).Equal(at) && !at.Add(tier.Step).After(end) {
-				bucket.Step = tier.Step
+		bucket := Bucket{Start: at, Step: SampleInterval}
+		for _, tier := range tiers[1:] {
+			if cell := h.Cell(tier.Step, at); tier.Step <= widest && cell.From.Equal(at) && !cell.To.After(end) {
+				bucket.Step, bucket.Cut = tier.Step, cell.To
 			}
 		}
 		buckets, at = append(buckets, bucket), bucket.End()

@@ -8,7 +8,7 @@ import (
 	"github.com/allot-project/allot/domain"
 )
 
-// Period is the time from From up to, but without, To. Both are in UTC.
+// Period is the time from From up to, but without, To. Both are in the zone that it is shown in.
 type Period struct{ From, To time.Time }
 
 // Minutes is the period's length.
@@ -31,13 +31,12 @@ func PeriodPresets() []PeriodPreset {
 	}
 }
 
-func (p PeriodPreset) until(end time.Time) Period {
+func (p PeriodPreset) until(end time.Time, calendar domain.Calendar) Period {
 	if p.length > 0 {
 		return Period{end.Add(-p.length), end}
 	}
-	last := end.Add(-time.Minute)
-	first := time.Date(last.Year(), last.Month()-time.Month(p.monthsAgo), 1, 0, 0, 0, 0, time.UTC)
-	return Period{first, first.AddDate(0, 1, 0)}
+	first := calendar.Date(end.Add(-time.Minute)).FirstOfMonth().Plus(-p.monthsAgo, 0)
+	return Period{calendar.Start(first), calendar.Start(first.Plus(1, 0))}
 }
 
 // PeriodChoice is a period as someone asked for it: From and To if either is
@@ -64,35 +63,42 @@ func (c PeriodChoice) WithDefault(h History, now time.Time) PeriodChoice {
 }
 
 // Period reads the choice. It leaves out the future, and widens the rest to
-// the grain at which its ends are still stored. Its errors are Problems.
-func (c PeriodChoice) Period(h History, now time.Time) (Period, error) {
+// the grain at which its ends are still stored. A midnight that was none when it was stored
+// moves to the nearest one that was, so that no two days or months overlap. Its errors are Problems.
+func (c PeriodChoice) Period(h History, calendar domain.Calendar, now time.Time) (Period, error) {
 	end := h.end(now)
-	p, err := c.read(end)
+	p, err := c.read(end, calendar)
 	if err != nil {
 		return Period{}, err
 	}
-	grain := Grain(p.To, end)
-	return Period{p.From.Truncate(Grain(p.From, end)), earlierOf(p.To.Add(grain-1).Truncate(grain), end)}, nil
+	p.To = earlierOf(p.To, end)
+	stored := func(moment, widened time.Time) time.Time {
+		if calendar.Day(moment).From.Equal(moment) {
+			widened = h.nearest(moment, end)
+		}
+		return widened.In(calendar.Zone())
+	}
+	return Period{stored(p.From, h.around(p.From, end).From), stored(p.To, h.around(p.To, end).To)}, nil
 }
 
-func (c PeriodChoice) read(end time.Time) (p Period, err error) {
+func (c PeriodChoice) read(end time.Time, calendar domain.Calendar) (p Period, err error) {
 	var problems domain.Problems
 	if c.From == "" && c.To == "" {
 		presets := PeriodPresets()
 		if i := slices.IndexFunc(presets, func(preset PeriodPreset) bool { return preset.Name == c.Preset }); i >= 0 {
-			return presets[i].until(end), nil
+			return presets[i].until(end, calendar), nil
 		}
 		problems.Add("period", "There is no period named %s. Choose one of those listed, or enter dates.", domain.Quote(c.Preset))
 		return p, problems
 	}
 
-	first, err := parseDayOrMoment(c.From)
+	first, err := parseDayOrMoment(c.From, calendar)
 	p.From = first.From
 	if problems.Check("from", "From", err) && !p.From.Before(end) {
-		problems.Add("from", "From must be in the past. It is now %s UTC.", end.Format(domain.MinuteLayout))
+		problems.Add("from", "From must be in the past. It is now %s %s.", end.In(calendar.Zone()).Format(domain.MinuteLayout), calendar)
 	}
 	if p.To = end; c.To != "" {
-		last, err := parseDayOrMoment(c.To)
+		last, err := parseDayOrMoment(c.To, calendar)
 		p.To = last.Until
 		problems.Check("to", "To", err)
 	}
@@ -107,14 +113,15 @@ func (c PeriodChoice) read(end time.Time) (p Period, err error) {
 }
 
 // parseDayOrMoment reads a date as its whole day, or a time as an interval of no length.
-func parseDayOrMoment(text string) (domain.Interval, error) {
-	if day, err := domain.ParseDay(text); err == nil {
+func parseDayOrMoment(text string, calendar domain.Calendar) (domain.Interval, error) {
+	if day, err := calendar.ParseDay(text); err == nil {
 		return day, nil
 	}
 	moment, err := domain.ParseMinute(text)
 	if err != nil {
 		return domain.Interval{}, errors.New("must be a date such as 2026-03-31, or a time such as 2026-03-31 18:00")
 	}
+	moment = domain.FirstReading(moment, calendar.Zone())
 	return domain.Interval{From: moment, Until: moment}, nil
 }
 
@@ -122,20 +129,25 @@ func parseDayOrMoment(text string) (domain.Interval, error) {
 const maxPoints = 200
 
 // PointWidth is the time that one point of the period's chart stands for.
-func (p Period) PointWidth(now time.Time) time.Duration {
+func (p Period) PointWidth(h History, now time.Time) time.Duration {
 	for _, width := range []time.Duration{time.Minute, 10 * time.Minute, time.Hour, 4 * time.Hour, Day} {
-		if width >= Grain(p.From, now) && p.To.Sub(p.From) <= maxPoints*width {
+		if width >= h.Grain(p.From, now) && p.To.Sub(p.From) <= maxPoints*width {
 			return width
 		}
 	}
 	return 7 * Day
 }
 
-// Split cuts the period at each multiple of width.
+// Split cuts the period at each multiple of width, by the clocks of its zone if that is over an hour.
 func (p Period) Split(width time.Duration) []Period {
 	var parts []Period
-	for at := p.From; at.Before(p.To); at = at.Truncate(width).Add(width) {
-		parts = append(parts, Period{at, earlierOf(at.Truncate(width).Add(width), p.To)})
+	for at := p.From; at.Before(p.To); {
+		next := at.Truncate(width).Add(width)
+		if _, offset := at.Zone(); width > time.Hour {
+			wall := at.UTC().Add(time.Duration(offset) * time.Second)
+			next = laterOf(domain.FirstReading(wall.Truncate(width).Add(width), at.Location()), at.Add(time.Minute))
+		}
+		parts, at = append(parts, Period{at, earlierOf(next, p.To)}), next
 	}
 	return parts
 }

@@ -17,13 +17,15 @@ const maxSampled domain.Amount = 1 << 40
 // Sample is a cluster's state, taken to hold for the whole of a bucket.
 type Sample struct {
 	Bucket
+	// Zone is the cluster's, whose days the history has from then on.
+	Zone string
 	// Sums yields each series once, queue by queue. A large cluster has too many to hold at a time.
 	Sums iter.Seq2[Series, Sums]
 }
 
 // NewSample measures the state. A series that is all zeros is left out.
 func NewSample(s *domain.State, bucket Bucket) Sample {
-	return Sample{bucket, func(yield func(Series, Sums) bool) {
+	return Sample{bucket, s.Plan.Billed().Zone, func(yield func(Series, Sums) bool) {
 		m := sampler{
 			State: s, bucket: bucket, minutes: domain.Amount(bucket.Step / time.Minute),
 			placement: newPlacement(s.Plan, s.Jobs), cards: newCardIndex(s.Capacity.Pools), sums: map[Series]Sums{},

@@ -126,7 +126,7 @@ func TestPeriods(t *testing.T) {
 		{From: "0001-01-01"}:                               "A period can have at most 800 days, which is as long as usage is kept.",
 		{From: "2026-02-30"}:                               "From must be a date such as 2026-03-31, or a time such as 2026-03-31 18:00.",
 	} {
-		p, err := choice.Period(report.History{}, now)
+		p, err := choice.Period(report.History{}, domain.Calendar{}, now)
 		got := p.From.Format("01-02 15:04, ") + p.To.Format("01-02 15:04")
 		if err != nil {
 			got = err.Error()
@@ -144,8 +144,8 @@ func TestAnyPeriodIsCoveredOnceByBucketsThatAreKept(t *testing.T) {
 		from := now.Add(-minutes("age", 1, 799*1440))
 		choice := report.PeriodChoice{From: from.Format("2006-01-02 15:04"), To: from.Add(minutes("length", 1, 799*1440)).Format("2006-01-02 15:04")}
 		history := report.History{Closed: now}
-		p := Must(choice.Period(history, now))
-		width := p.PointWidth(now)
+		p := Must(choice.Period(history, domain.Calendar{}, now))
+		width := p.PointWidth(history, now)
 		at := p.From
 		for _, bucket := range history.Buckets(p, OneOf(t, "widest", width, report.Day)) {
 			if !bucket.Start.Equal(at) || bucket.Step < report.Grain(at, now) {

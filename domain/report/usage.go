@@ -70,12 +70,12 @@ type Usage struct {
 // Report reads a period. If the choice has Problems, the report that comes with them has no figures.
 func (s *Scope) Report(read Reader, history History, choice PeriodChoice, now time.Time) (*Usage, error) {
 	r := &Usage{Scope: s, History: history, Choice: choice.WithDefault(history, now)}
-	period, err := r.Choice.Period(history, now)
+	period, err := r.Choice.Period(history, s.state.Plan.Calendar(), now)
 	if err != nil {
 		return r, err
 	}
-	r.Total.Period, r.PointWidth = period, period.PointWidth(history.end(now))
-	if err := r.readPoints(read); err != nil {
+	r.Total.Period, r.PointWidth = period, period.PointWidth(history, history.end(now))
+	if err := r.readPoints(read, history.end(now)); err != nil {
 		return nil, err
 	}
 	ids := slices.Concat(s.ofUser(SeriesCards), s.ofUser(SeriesWaits), s.ownUse(),
@@ -100,13 +100,17 @@ func (s *Scope) narrowed(queue, user Sums) Sums {
 	return Sums{Used: user.Used, Unplaced: user.Unplaced, Guaranteed: queue.Guaranteed, Reachable: queue.Reachable.Minus(user.Withheld)}
 }
 
-func (u *Usage) readPoints(read Reader) error {
-	buckets := u.History.Buckets(u.Total.Period, u.PointWidth)
+func (u *Usage) readPoints(read Reader, now time.Time) error {
+	var buckets []Bucket
+	periods := u.History.points(u.Total.Period, u.PointWidth, now)
+	for _, period := range periods {
+		buckets = append(buckets, u.History.Buckets(period, u.PointWidth)...)
+	}
 	coverage, coverageErr := read(SumQuery{u.coverage(), buckets, true})
 	allotments, allotmentsErr := read(SumQuery{u.charted(), buckets, true})
 	own, ownErr := read(SumQuery{u.ownUse(), buckets, true})
 	waits, waitsErr := read(SumQuery{u.ofUser(SeriesWaits), buckets, true})
-	for _, period := range u.Total.Split(u.PointWidth) {
+	for _, period := range periods {
 		point := Point{Period: period}
 		for ; len(buckets) > 0 && buckets[0].Start.Before(period.To); buckets = buckets[1:] {
 			at := buckets[0].Start.Unix()

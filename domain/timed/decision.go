@@ -61,8 +61,8 @@ func (a Approval) Preview(reader domain.User) *explain.Preview {
 	p := explain.NewPreview(a.Before, a.After, reader)
 	p.Differences = domain.NewAccess(reader, a.Before.Plan).Differences(a.Delta)
 	if r := a.Offer.Request; a.Offer.Until.Before(r.Until) {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("The grant ends sooner than was asked for, with the access of %s: on %s UTC.",
-			domain.Quote(r.User), a.Offer.Until.UTC().Format("2 Jan 2006 at 15:04")))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("The grant ends sooner than was asked for, with the access of %s: on %s %s.",
+			domain.Quote(r.User), a.Offer.Until.In(a.Before.Plan.Calendar().Zone()).Format("2 Jan 2006 at 15:04"), a.Before.Plan.Calendar()))
 	}
 	return p
 }

@@ -21,7 +21,7 @@ func FuzzTimes(f *testing.F) {
 			require.NoError(t, err)
 			assert.Equal(t, clock, again)
 		}
-		if day, err := domain.ParseDay(text); err == nil {
+		if day, err := (domain.Calendar{}).ParseDay(text); err == nil {
 			assert.Equal(t, 24*time.Hour, day.Until.Sub(day.From))
 			assert.False(t, day.Until.IsZero())
 		}

@@ -62,6 +62,8 @@ type Request struct {
 	Until   time.Time
 	Reason  string
 	Created time.Time
+	// Calendar is that of the cluster now. It is not stored.
+	Calendar domain.Calendar
 
 	Status RequestStatus
 	// Answer is the note that came with the decision.
@@ -192,13 +194,22 @@ func (r Request) Summary(verb string) string {
 	return fmt.Sprintf("%s request %d of %s for %s", verb, r.ID, domain.Quote(r.User), r.Wish())
 }
 
-// ParseLastDay reads the last day of a grant, in UTC, and returns when that ends. A blank one has no end.
+// ParseLastDay reads the last day of a grant, and returns when that ends in UTC. A blank one has no end.
+// EndingIn moves that to the cluster's zone, once the cluster is known.
 func ParseLastDay(text string, problems *domain.Problems) time.Time {
-	day, err := domain.ParseDay(text)
+	day, err := domain.Calendar{}.ParseDay(text)
 	if err != nil && text != "" {
 		problems.Add("until", "The last day must be a date, written as year-month-day.")
 	}
 	return day.Until
+}
+
+// EndingIn returns a new request with the end of its last day in a cluster's zone.
+func (r Request) EndingIn(calendar domain.Calendar) Request {
+	if r.Calendar = calendar; !r.Until.IsZero() {
+		r.Until = domain.FirstReading(r.Until.UTC(), calendar.Zone())
+	}
+	return r
 }
 
 // ExtraField is the name of the field for more of a resource, such as "extra.gpu".

@@ -42,10 +42,10 @@ type TimePlan struct {
 	ZoneUnknown bool `json:"-"`
 }
 
-// NewTimePlan returns one for weekday nights, in the zone of the first of the others or else in UTC.
-func NewTimePlan(others []TimePlan) TimePlan {
+// NewTimePlan returns one for weekday nights, in the zone of the first of the others or else in the cluster's.
+func NewTimePlan(others []TimePlan, calendar domain.Calendar) TimePlan {
 	const hour = 60
-	p := TimePlan{Schedule: Schedule{Zone: time.UTC, Days: Weekdays()[:5], Start: 20 * hour, End: 7 * hour}}
+	p := TimePlan{Schedule: Schedule{Zone: calendar.Zone(), Days: Weekdays()[:5], Start: 20 * hour, End: 7 * hour}}
 	if len(others) > 0 && !others[0].ZoneUnknown {
 		p.Schedule.Zone = others[0].Schedule.Zone
 	}

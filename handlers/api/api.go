@@ -93,6 +93,7 @@ func (r registry) all() {
 	r.requests()
 	r.users()
 	r.usage()
+	r.costs()
 	r.groupMappings()
 	r.planFile()
 	r.webhooks()

@@ -76,12 +76,12 @@ type JobRecordQuery struct {
 	User    string `query:"user"`
 	Outcome string `query:"outcome" enum:"succeeded,failed,timed-out,stopped,gone"`
 	Evicted bool   `query:"evicted" doc:"Only those that were evicted at least once."`
-	From    string `query:"from" doc:"The first day on which they ended, in UTC."`
+	From    string `query:"from" doc:"The first day on which they ended, in the cluster's time zone."`
 	To      string `query:"to" doc:"The last day."`
 }
 
 func searchJobRecords(c *call, in *JobRecordQuery) (*reply[Page[JobRecord]], error) {
-	days, problems := domain.ParseDays(in.From, in.To)
+	days, problems := c.Plan.Calendar().ParseDays(in.From, in.To)
 	if err := problems.Err(); err != nil {
 		return nil, located(err, inQuery)
 	}

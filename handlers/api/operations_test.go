@@ -50,6 +50,8 @@ func coreOperations() []operation {
 		{"PATCH " + c + "/queues/{queue}", tenantAdmin}, {"DELETE " + c + "/queues/{queue}", tenantAdmin}, {"GET " + c + "/queues/{queue}/sample-job", member},
 
 		{"GET " + c + "/usage", member}, {"GET " + c + "/usage.csv", member},
+		{"GET " + c + "/statement", member}, {"GET " + c + "/statement.csv", member}, {"GET " + c + "/time-zone", member}, {"PUT " + c + "/time-zone", admin},
+		{"GET " + c + "/prices", admin}, {"PUT " + c + "/prices/{from}", admin}, {"DELETE " + c + "/prices/{from}", admin},
 		{"GET /ws/v1/partition/{cluster}/usage/users", member}, {"GET /ws/v1/partition/{cluster}/usage/user/{user}", member},
 
 		{"GET /clusters", member}, {"POST /clusters", admin}, {"GET " + c, member}, {"PATCH " + c + "/source", admin}, {"DELETE " + c, admin},
@@ -98,7 +100,7 @@ func coreOperations() []operation {
 // request fills in the names: with the given ones in turn, or else with what lies in the team's reach.
 func (o operation) request(names ...string) (method, path string) {
 	names = append(names, "{cluster}", "lab", "{queue}", "ours", "{tenant}", "squad", "{pool}", "default",
-		"{node}", "gpu-1", "{user}", "ann", "{revision}", "1", "{id}", "999", "{job}", running("a", "ours", "ann", 2).Key())
+		"{node}", "gpu-1", "{user}", "ann", "{revision}", "1", "{id}", "999", "{from}", "2026-01-01", "{job}", running("a", "ours", "ann", 2).Key())
 	method, path, _ = strings.Cut(strings.NewReplacer(names...).Replace(o.route), " ")
 	return method, path
 }

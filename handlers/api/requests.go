@@ -107,7 +107,7 @@ type NewRequest struct {
 	Queue   string     `json:"queue"`
 	Pool    string     `json:"pool,omitempty" doc:"For quota, if the queue has several."`
 	Extra   Quantities `json:"extra,omitempty" doc:"For quota: how much more."`
-	LastDay string     `json:"last_day,omitempty" doc:"Of the grant, in UTC. Quota needs one."`
+	LastDay string     `json:"last_day,omitempty" doc:"Of the grant, in the cluster's time zone. Quota needs one."`
 	Reason  string     `json:"reason,omitempty"`
 }
 

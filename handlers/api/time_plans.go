@@ -20,7 +20,7 @@ func (r registry) timePlans() {
 	add(r, operation{who: managers, route: "GET " + path, id: "list-time-plans", summary: "List time plans"}, listTimePlans)
 	add(r, operation{
 		who: managers, route: "POST " + path, id: "create-time-plan", summary: "Create a time plan", status: http.StatusCreated,
-		description: "It needs a name and allocations. Unless it says otherwise, it is for weekday nights, from 20:00 to 07:00 in the zone of the first time plan, or in UTC.",
+		description: "It needs a name and allocations. Unless it says otherwise, it is for weekday nights, from 20:00 to 07:00 in the zone of the first time plan, or in the cluster's.",
 	}, createTimePlan)
 	add(r, operation{who: managers, route: "GET " + path + "/{id}", id: "get-time-plan", summary: "Get a time plan"}, getTimePlan)
 	add(r, operation{who: managers, route: "PATCH " + path + "/{id}", id: "update-time-plan", summary: "Change a time plan"}, updateTimePlan)

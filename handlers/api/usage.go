@@ -23,7 +23,7 @@ func (r registry) usage() {
 // UsageQuery chooses a report.
 type UsageQuery struct {
 	Period   string `query:"period" enum:"1h,24h,7d,30d,365d,month,last-month"`
-	From     string `query:"from" doc:"A day or a minute, in UTC, in place of period."`
+	From     string `query:"from" doc:"A day or a minute, in the cluster's time zone, in place of period."`
 	To       string `query:"to" doc:"The same. A day is included."`
 	Tenant   string `query:"tenant"`
 	Queue    string `query:"queue"`

@@ -28,7 +28,7 @@ func (a *App) TimePlan(ctx context.Context, s Scope, id int64) (timed.TimePlan, 
 // NewTimePlan returns what a new time plan starts as.
 func (a *App) NewTimePlan(ctx context.Context, s Scope) (timed.TimePlan, error) {
 	timePlans, err := a.TimePlans(ctx, s)
-	return timed.NewTimePlan(timePlans), err
+	return timed.NewTimePlan(timePlans, s.Plan.Calendar()), err
 }
 
 // Timetable says how the user's time plans stand.

@@ -15,7 +15,7 @@ type Request struct {
 	Cluster string `schema:"cluster"`
 	Queue   string `schema:"queue"`
 	Pool    string `schema:"pool"`
-	// Until is the last day of the grant, in UTC.
+	// Until is the last day of the grant, in the cluster's time zone.
 	Until  string `schema:"until"`
 	Reason string `schema:"reason"`
 

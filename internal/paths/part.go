@@ -14,9 +14,11 @@ func PartOf(pool, tenant, queue string) domain.Part {
 	}
 }
 
-// Part is the address of a pool, a tenant, a queue or an allocation.
+// Part is the address of a pool, a tenant, a queue, an allocation, or the prices.
 func (c Cluster) Part(part domain.Part) string {
 	switch {
+	case part.Billing != "":
+		return c.Prices()
 	case part.Pool == "":
 		return c.Holder(part.Holder)
 	case part.Holder == domain.Holder{}:

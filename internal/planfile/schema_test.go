@@ -51,6 +51,9 @@ func TestTheSchemaTakesWhatIsWritten(t *testing.T) {
 func TestTheManualsExamplesAreValid(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/plans.md")
 	require.NoError(t, err)
+	costs, err := os.ReadFile("../../docs/costs.md")
+	require.NoError(t, err)
+	manual = append(manual, costs...)
 	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
 	require.NotEmpty(t, examples)
 	for _, example := range examples {
@@ -62,7 +65,8 @@ func TestTheManualsExamplesAreValid(t *testing.T) {
 func TestTheSchemaRefusesWhatTheReaderDoes(t *testing.T) {
 	validate := validator(t)
 	for _, text := range []string{
-		"{queues: {}}", "{version: 2}", "{version: 1, queus: {}}", "{version: 1, unmodelled: {lsf: {}}}",
+		"{queues: {}}", "{version: 2}", "{version: 1, queus: {}}", "{version: 1, currency: euro}", "{version: 1, prices: {2026-01-01: {gpu: }}}",
+		"{version: 1, unmodelled: {lsf: {}}}",
 		"{version: 1, queues: {a: {state: closed}}}", "{version: 1, queues: {a: {members: ann}}}", "{version: 1, queues: {a: {priority: 1001}}}",
 		"{version: 1, queues: {a: {quota: {memory: 64}}}}", "{version: 1, queues: {a: {quota: {memory: 12XB}}}}", "{version: 1, queues: {a: {quota: {gpu: 5%}}}}",
 		"{version: 1, queues: {a: {quota: {gpu: -1}}}}", "{version: 1, tenants: {a: {allocations: {default: {policies: {}}}}}}",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/ledger"
+	"github.com/allot-project/allot/domain/report"
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
@@ -186,6 +187,7 @@ type UsageClock struct {
 	DemoUntil *time.Time
 	LeaptFrom *time.Time
 	LeaptTo   *time.Time
+	Eras      []report.Era
 }
 
 type UsageSeries struct {

@@ -8,6 +8,8 @@ package query
 import (
 	"context"
 	"time"
+
+	"github.com/allot-project/allot/domain/report"
 )
 
 type AddUsageBucketsParams struct {
@@ -44,7 +46,7 @@ type AddUsageSeriesParams struct {
 }
 
 const getUsageClock = `-- name: GetUsageClock :one
-SELECT cluster_id, began_at, closed_at, demo_until, leapt_from, leapt_to FROM usage_clocks WHERE cluster_id = $1
+SELECT cluster_id, began_at, closed_at, demo_until, leapt_from, leapt_to, eras FROM usage_clocks WHERE cluster_id = $1
 `
 
 func (q *Queries) GetUsageClock(ctx context.Context, clusterID int64) (UsageClock, error) {
@@ -57,6 +59,7 @@ func (q *Queries) GetUsageClock(ctx context.Context, clusterID int64) (UsageCloc
 		&i.DemoUntil,
 		&i.LeaptFrom,
 		&i.LeaptTo,
+		&i.Eras,
 	)
 	return i, err
 }
@@ -86,7 +89,7 @@ func (q *Queries) HasUsageBuckets(ctx context.Context, arg HasUsageBucketsParams
 
 const leapUsageClock = `-- name: LeapUsageClock :one
 UPDATE usage_clocks SET leapt_from = closed_at, leapt_to = $1::timestamptz, began_at = least(began_at, $1::timestamptz)
-WHERE cluster_id = $2 RETURNING cluster_id, began_at, closed_at, demo_until, leapt_from, leapt_to
+WHERE cluster_id = $2 RETURNING cluster_id, began_at, closed_at, demo_until, leapt_from, leapt_to, eras
 `
 
 type LeapUsageClockParams struct {
@@ -104,6 +107,7 @@ func (q *Queries) LeapUsageClock(ctx context.Context, arg LeapUsageClockParams) 
 		&i.DemoUntil,
 		&i.LeaptFrom,
 		&i.LeaptTo,
+		&i.Eras,
 	)
 	return i, err
 }
@@ -191,7 +195,7 @@ func (q *Queries) ListUsageSeriesOfQueues(ctx context.Context, arg ListUsageSeri
 }
 
 const lockUsageClock = `-- name: LockUsageClock :one
-SELECT cluster_id, began_at, closed_at, demo_until, leapt_from, leapt_to FROM usage_clocks WHERE cluster_id = $1 FOR NO KEY UPDATE
+SELECT cluster_id, began_at, closed_at, demo_until, leapt_from, leapt_to, eras FROM usage_clocks WHERE cluster_id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockUsageClock(ctx context.Context, clusterID int64) (UsageClock, error) {
@@ -204,6 +208,7 @@ func (q *Queries) LockUsageClock(ctx context.Context, clusterID int64) (UsageClo
 		&i.DemoUntil,
 		&i.LeaptFrom,
 		&i.LeaptTo,
+		&i.Eras,
 	)
 	return i, err
 }
@@ -287,11 +292,12 @@ func (q *Queries) PruneUsageSeries(ctx context.Context, arg PruneUsageSeriesPara
 const rollUpUsage = `-- name: RollUpUsage :exec
 INSERT INTO usage_buckets
 SELECT b.cluster_id, $1::bigint,
-    date_bin($1::bigint * '1 minute'::interval, b.start, to_timestamp(0)) AS bin, b.series_id,
+    greatest(($2::timestamptz[])[width_bucket(b.start, $2::timestamptz[])],
+        CASE WHEN $1::bigint < 1440 THEN date_bin($1::bigint * '1 minute'::interval, b.start, to_timestamp(0)) END) AS bin, b.series_id,
     sum(b.minutes), sum(b.used), sum(b.guaranteed), sum(b.reachable), sum(b.withheld), sum(b.idle),
     sum(b.starved), sum(b.needed), sum(b.waiting), sum(b.starts), sum(b.waited), max(b.longest_wait), sum(b.unplaced)
 FROM usage_buckets b
-WHERE b.cluster_id = $2 AND b.step = $3 AND b.start >= $4 AND b.start < $5
+WHERE b.cluster_id = $3 AND b.step = $4 AND b.start >= $5 AND b.start < $6
 GROUP BY b.cluster_id, bin, b.series_id
 ON CONFLICT (cluster_id, step, start, series_id) DO UPDATE SET
     minutes = excluded.minutes, used = excluded.used, guaranteed = excluded.guaranteed, reachable = excluded.reachable,
@@ -302,16 +308,18 @@ ON CONFLICT (cluster_id, step, start, series_id) DO UPDATE SET
 
 type RollUpUsageParams struct {
 	Coarse    int64
+	Days      []time.Time
 	ClusterID int64
 	Fine      int64
 	Since     time.Time
 	Until     time.Time
 }
 
-// A bucket is there already if the clock has been past it before.
+// A bucket is there already if the clock has been past it before. days has the starts of report.History.Days.
 func (q *Queries) RollUpUsage(ctx context.Context, arg RollUpUsageParams) error {
 	_, err := q.db.Exec(ctx, rollUpUsage,
 		arg.Coarse,
+		arg.Days,
 		arg.ClusterID,
 		arg.Fine,
 		arg.Since,
@@ -331,6 +339,20 @@ type SetUsageClockParams struct {
 
 func (q *Queries) SetUsageClock(ctx context.Context, arg SetUsageClockParams) error {
 	_, err := q.db.Exec(ctx, setUsageClock, arg.ClusterID, arg.ClosedAt)
+	return err
+}
+
+const setUsageEras = `-- name: SetUsageEras :exec
+UPDATE usage_clocks SET eras = $2 WHERE cluster_id = $1
+`
+
+type SetUsageErasParams struct {
+	ClusterID int64
+	Eras      []report.Era
+}
+
+func (q *Queries) SetUsageEras(ctx context.Context, arg SetUsageErasParams) error {
+	_, err := q.db.Exec(ctx, setUsageEras, arg.ClusterID, arg.Eras)
 	return err
 }
 
