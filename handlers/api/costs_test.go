@@ -21,7 +21,7 @@ func TestPricesAreExactAndMakeAStatement(t *testing.T) {
 	admin.put("/clusters/lab/time-zone", `{"time_zone": "Europe/Berlin"}`).ok()
 	admin.put(prices, `{"prices": {"gpu": 1}}`).wantProblem("body.currency", "three capital letters")
 	admin.put(prices, `{"currency": "EUR", "prices": {"nvidia.com/gpu": 1}}`).wantProblem("body.prices.nvidia.com/gpu", "cannot have a price")
-	admin.put(prices, `{"currency": "EUR", "prices": {"gpu": null}}`).wantProblem("body.prices.gpu", "needs a number")
+	admin.put(prices, `{"currency": "EUR", "prices": {"gpu": null}}`).wantProblem("body.prices.gpu", "must be a plain number")
 	admin.put(prices, `{"currency": "EUR", "prices": {"gpu": 999999999.000001, "cpu": "0"}}`).ok()
 	admin.get("/clusters/lab/prices").ok().has("prices."+string(month)+".gpu", `"999999999.000001"`)
 	admin.put(prices, `{"prices": {"gpu": 0.1}}`, "If-Match", `"old"`).want(http.StatusPreconditionFailed)
