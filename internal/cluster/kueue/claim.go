@@ -43,6 +43,7 @@ func (c *claim) adopt(child *claim) {
 func (c *claim) count(child *claim) {
 	c.running, c.reservedBelow = c.running.Plus(child.running), c.reservedBelow.Plus(child.idleReserve())
 	c.protected = c.protected.Plus(child.protected)
+	c.noteWaiting(child.least)
 	c.demand = c.ceilingOf(c.demand.Plus(max(child.demand, child.guaranteed)))
 }
 

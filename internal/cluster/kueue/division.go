@@ -80,6 +80,11 @@ func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
 		if b.role == roleRetired || b.hasLeft(p.Name) {
 			c.guaranteed = c.ceilingOf(c.running) // an edit is no reason to evict
 		}
+		for _, job := range b.jobs {
+			if c.halfLife > 0 && !job.Admitted() && b.isIn(p, job) && p.HasNodeFor(job.Pod) {
+				c.noteWaiting(job.Requests[r])
+			}
+		}
 		claims[r] = c
 	}
 	for r, demand := range m.demandOn(p, b, running, claims) {

@@ -72,7 +72,7 @@ func runTimeVariables() []admissionv1.Variable {
 		{Name: "maxRunTime", Expression: "(variables.access[?'" + accessRunTimes + "'].orValue([])" +
 			".filter(entry, entry.startsWith(variables.queue + '=')).map(entry, int(entry.split('=')[1])) + [0])[0]"},
 		{Name: "isTimed", Expression: "variables.isPod ? variables.gated && " + annotation("variables.it", parentAnnotation) + " in ['', 'pod', 'deployment']" +
-			" : variables.isJob ? !variables.isPart : variables.written"},
+			" : variables.isJob ? !variables.isPart : variables.written && variables.kind != 'MPIJob'"},
 		{Name: "runTimes", Expression: timed("variables.holders")},
 		{Name: "runTimesBefore", Expression: timed("variables.holdersBefore")},
 	}
@@ -85,7 +85,7 @@ func runTimeValidations() []admissionv1.Validation {
 			Expression: "!variables.isWork || request.operation == 'DELETE' || variables.maxRunTime == 0 || !variables.isTimed" +
 				" || variables.updating && variables.runTimes == variables.runTimesBefore && size(variables.asked) == 0" +
 				" || variables.runTimes.all(text, text == variables.runTimes[0] && text.matches('^[1-9][0-9]{0,8}$') && int(text) <= variables.maxRunTime)",
-			MessageExpression: fmt.Sprintf("'queue ' + variables.queue + ' has a max run time: set the label %s to at most \"' + string(variables.maxRunTime) + '\"'"+
+			MessageExpression: fmt.Sprintf("'the queue has a max run time: set the label %s to at most \"' + string(variables.maxRunTime) + '\"'"+
 				" + (variables.isJob || variables.isPod ? '' : variables.kind == 'StatefulSet' ? ', the same on the StatefulSet and its template'"+
 				" : variables.kind == 'CronJob' ? ' on the job template' : ' on the pod template')", RunTimeLabel),
 		},

@@ -31,6 +31,8 @@ type turn struct {
 	// halfLife is zero where recent use does not count.
 	halfLife domain.Duration
 	recent   float64
+	// least is what the smallest waiting job asks for, here or below, even if it has to wait for the branch's own to end.
+	least domain.Amount
 
 	standing domain.Standing
 	// floor is the part of the share that is not spare, and target what the branch would have by its standing.
@@ -83,11 +85,10 @@ func (c *claim) withhold() {
 		return
 	}
 	for _, child := range c.children {
-		most := child.target
-		if !child.standing.FarBehind {
-			most = min(most, child.running)
+		child.share = min(child.share, max(child.target, child.floor))
+		if !child.standing.FarBehind && child.running.Plus(child.least) <= child.share { // one that no job fits need not be rewritten
+			child.share = max(child.running, child.floor)
 		}
-		child.share = min(child.share, max(most, child.floor))
 	}
 }
 
@@ -114,7 +115,7 @@ func (c *claim) giveTurns() (next *claim, held []*claim) {
 	}
 	for i, queue := range queues[first+1:] {
 		for part := range queue.all() {
-			if b := part.branch; b.Kind == clusterQueueKind && b.role != roleRetired && !b.lane.protected && part.demand > part.limit() {
+			if b := part.branch; b.Kind == clusterQueueKind && b.role != roleRetired && !b.lane.protected && part.wants() > part.limit() {
 				part.place, held = i+1, append(held, part)
 			}
 		}
@@ -122,7 +123,17 @@ func (c *claim) giveTurns() (next *claim, held []*claim) {
 	return queues[first], held
 }
 
-func (c *claim) waitsForSpare() bool { return c.demand > max(c.running, c.guaranteed) }
+// wants is the demand, with a job that the ceiling keeps out of that for now.
+func (c *claim) wants() domain.Amount { return max(c.demand, c.running.Plus(c.least)) }
+
+func (c *claim) waitsForSpare() bool { return c.wants() > max(c.running, c.guaranteed) }
+
+// noteWaiting counts a waiting job's request towards least.
+func (c *claim) noteWaiting(asked domain.Amount) {
+	if asked > 0 && asked <= c.ceiling && (c.least == 0 || asked < c.least) {
+		c.least = asked
+	}
+}
 
 // limit is the most that a ClusterQueue may have while it is held.
 func (c *claim) limit() domain.Amount { return max(c.target, c.share) }

@@ -74,6 +74,19 @@ func TestAQueueWaitsItsTurnOnlyWhileRoomIsUsed(t *testing.T) {
 	})
 }
 
+func TestAQueueThatHasThePoolCanBeNextInTurn(t *testing.T) {
+	var recent domain.RecentUse
+	recent.Put(domain.DefaultPool, domain.QueueHolder("a"), domain.GPU, 1e6)
+	recent.Put(domain.DefaultPool, domain.QueueHolder("b"), domain.GPU, 2.8e6)
+	root := dividedWith(scenario.Given(
+		scenario.Pool(domain.DefaultPool, domain.Pool{HalfLife: domain.Hour}), scenario.Queue("a", "weight=1"), scenario.Queue("b", "weight=3"),
+		scenario.Waiting("a", "pods=2 gpu=8"), scenario.Running("b", "pods=2 gpu=8"), scenario.Waiting("b", "pods=2 gpu=8"),
+	).WithRecent(recent), nil)
+	a, b := root.children[0], root.children[1]
+	assert.Equal(t, []bool{true, false}, []bool{a.waitsItsTurn(), b.waitsItsTurn()})
+	assert.EqualValues(t, 4, a.claims[domain.DefaultPool][domain.GPU].share, "its job cannot use its share, so that stays")
+}
+
 func TestAnImportOfAllotsOwnManifestsKeepsItsDurations(t *testing.T) {
 	state := scenario.Given(scenario.Pool(domain.DefaultPool, domain.Pool{HalfLife: 7 * domain.Day}), scenario.Queue("a", ""),
 		scenario.EditQueue("a", func(q *domain.Queue) { q.MaxRunTime = 90 * domain.Minute }))
