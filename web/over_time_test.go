@@ -15,6 +15,7 @@ func TestRecentUseIsShownToEachOfTheirOwn(t *testing.T) {
 	c.admin.post(defaultPool, "half_life=a week").wantProblem("half_life", "such as")
 	c.admin.post(defaultPool, "half_life=168h").wantSaved()
 	c.admin.post(queuesPath+"/ours", "gpu=32").wantSaved()
+	c.admin.post(defaultPool+"/tenants/team", "weight=1").wantSaved()
 	c.goLive(runningJob("runs", "ours", "ann", 16), waitingJob("next", "ours", "ann", 8), waitingJob("secret", "theirs", "bob", 8))
 	var recent domain.RecentUse
 	for h, hours := range map[domain.Holder]float64{

@@ -30,14 +30,14 @@ func (w waiter) turns(placements []Placement) (causes []Wait) {
 		if len(had) == 0 {
 			continue
 		}
-		turn, above := "The queue is next in turn, as jobs end.", ""
+		turn, above := "This queue is next in turn, as jobs end. It", ""
 		if p.Route.Turn == LaterInTurn {
-			turn = "Another queue's turn comes first."
+			turn = "Another queue's turn comes first. This one"
 		}
 		if a.Depth() > 1 {
 			above = " What its tenant has had counts too."
 		}
-		causes = append(causes, *wait(WaitTurn, "Pool %s gives spare capacity first to those who used little of late. %s This one has had %s above its minimum.%s",
+		causes = append(causes, *wait(WaitTurn, "Pool %s gives spare capacity first to those who used little of late. %s has had %s above its minimum.%s",
 			domain.Quote(p.Pool), turn, strings.Join(had, " and "), above))
 	}
 	return causes
