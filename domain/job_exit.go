@@ -26,6 +26,11 @@ func (o Outcome) Label() string {
 	return string(o)
 }
 
+// ReachedMaxRunTime is the Reason of a job that has TimedOut at that limit.
+func ReachedMaxRunTime(limit Duration) string {
+	return "It reached its max run time of " + limit.String() + "."
+}
+
 // EvictionCause is why a job lost its quota before its end.
 type EvictionCause string
 

@@ -135,7 +135,7 @@ func (d *driver) Written(ctx context.Context) (written []string, err error) {
 }
 
 func (d *driver) Submit(_ context.Context, job conformance.Job) error {
-	err := d.cluster.Submit(domain.Job{ID: job.Name, Name: job.Name, Queue: job.Queue, User: job.User, Pods: domain.Amount(job.Pods), Pod: job.Pod})
+	err := d.cluster.Submit(domain.Job{ID: job.Name, Name: job.Name, Queue: job.Queue, User: job.User, Pods: domain.Amount(job.Pods), Pod: job.Pod, MaxRunTime: job.MaxRunTime})
 	if err != nil {
 		return fmt.Errorf("%w: %w", conformance.ErrRefused, err)
 	}
@@ -152,7 +152,7 @@ func (d *driver) Follow(_ context.Context, report func(string, conformance.State
 }
 
 func (d *driver) report(e sim.Event) {
-	states := map[sim.EventKind]conformance.State{sim.Placed: conformance.Running, sim.Evicted: conformance.Waiting, sim.Stopped: conformance.Gone}
+	states := map[sim.EventKind]conformance.State{sim.Placed: conformance.Running, sim.Evicted: conformance.Waiting, sim.Stopped: conformance.Gone, sim.TimedOut: conformance.Gone}
 	if state, changes := states[e.Kind]; changes {
 		d.follow(e.Job.ID, state)
 	}

@@ -35,7 +35,10 @@ func Enliven(ctx context.Context, store *db.Store) error {
 		return err
 	}
 	jobs = domain.Keep(jobs, func(job domain.Job) bool { return state.Plan.Has(domain.QueueHolder(job.Queue)) })
-	return store.Simulate(ctx, state.Cluster, parts, jobs)
+	if err := store.Simulate(ctx, state.Cluster, parts, jobs); err != nil {
+		return err
+	}
+	return loadRecentUse(ctx, store, then, time.Now())
 }
 
 // hasDemoNodes reports whether a cluster is for planning only, with the demo's scheduler and nodes.
@@ -74,7 +77,7 @@ func (s *Simulator) Connect(name string, origin domain.Origin) (cluster.Source, 
 		return nil, nil, err
 	}
 	c, err := simulated.New(simulated.Config{
-		Plan: plan, Inventory: state.Inventory, Jobs: state.Jobs, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
+		Plan: plan, Inventory: state.Inventory, Jobs: state.Jobs, Recent: state.Recent, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
 	})
 	if err != nil {
 		return nil, nil, err

@@ -114,7 +114,7 @@ func (p *past) explainWaits() {
 	if len(p.unexplained) == 0 {
 		return
 	}
-	state := domain.NewState(p.state.Cluster, p.state.Plan, domain.Inventory{Nodes: p.model.Nodes()}, p.jobs())
+	state := domain.NewState(p.state.Cluster, p.state.Plan, domain.Inventory{Nodes: p.model.Nodes()}, p.jobs()).WithRecent(p.model.Recent())
 	for id, since := range p.unexplained {
 		job, _ := p.model.Job(id)
 		ownQueue := func(h domain.Holder) bool { return h == domain.QueueHolder(job.Queue) }

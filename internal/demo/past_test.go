@@ -57,7 +57,7 @@ func TestThePastShowsAPlanThatCanBeImproved(t *testing.T) {
 			seen[string(part.End.Outcome)] = true
 		}
 	}
-	assert.Subset(t, domain.SortedNames(seen), []string{"guarantee", "fair-share", "priority", "pool-full", "succeeded", "failed"})
+	assert.Subset(t, domain.SortedNames(seen), []string{"guarantee", "fair-share", "priority", "pool-full", "succeeded", "failed", "timed-out"})
 
 	better, _, err := pastJobs(plannedState(t, func(plan domain.Plan) {
 		plan.Queues["vision"].Allocations["a100"] = domain.Allocation{Min: amount(gpu, 8)}

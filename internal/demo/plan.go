@@ -26,7 +26,7 @@ func percent(r domain.Resource, p domain.Percent) domain.Shares {
 func pools() map[string]domain.Pool {
 	return map[string]domain.Pool{
 		"h100":    {Remarks: "Large training runs", Selector: GroupLabel + "=h100", DedicatedTo: "research"},
-		"a100":    {Remarks: "General training and evaluation", Selector: GroupLabel + "=a100"},
+		"a100":    {Remarks: "General training and evaluation", Selector: GroupLabel + "=a100", HalfLife: 3 * domain.Day},
 		"shared":  {Remarks: "Cards that several jobs share", Selector: GroupLabel + " in (t4, l4)"},
 		"serving": {Remarks: "Online inference", Selector: GroupLabel + " in (l40s, mig)", DedicatedTo: "product"},
 	}
@@ -95,6 +95,7 @@ func queues() map[string]domain.Queue {
 
 	notebooks := queue("research", "Interactive work on shared cards", 0, 96, 384, student)
 	notebooks.Quota[sharedGPU], notebooks.MaxApplications = domain.LimitOf(160*domain.SharedGiB), domain.LimitOf(20)
+	notebooks.MaxRunTime = 8 * domain.Hour
 	notebooks.Allocations = domain.Allocations{"shared": {Min: amount(sharedGPU, 64*domain.SharedGiB)}}
 
 	inference := queue("product", "Customer-facing endpoints", 16, 256, 2000, server)

@@ -256,7 +256,7 @@ func explainEnd(exit *domain.Exit, p passage, run kube.Run) {
 	case finish.Reason == "Succeeded":
 		exit.Outcome = domain.Succeeded
 	case p.isTimedOut():
-		exit.Outcome, exit.Reason = domain.TimedOut, "It reached its max run time of "+p.maxRunTime.String()+"."
+		exit.Outcome, exit.Reason = domain.TimedOut, domain.ReachedMaxRunTime(p.maxRunTime)
 	case finish.Reason == "WorkloadSliceReplaced":
 		exit.Outcome, exit.Reason = domain.Gone, "It was resized, and went on at its new size."
 	case p.standsForPods() && p.eviction != nil && p.eviction.lasts && (exit.Job.Admitted() || !p.eviction.released.IsZero()):

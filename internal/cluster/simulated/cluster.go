@@ -41,6 +41,7 @@ type Config struct {
 	// Jobs are as they were at Since. Those that were due have ended meanwhile, and none has arrived.
 	Jobs     []domain.Job
 	Since    time.Time
+	Recent   domain.RecentUse
 	Workload Workload
 	// Report, unless nil, hears of the model's events. It must not call the cluster.
 	Report func(sim.Event)
@@ -88,7 +89,7 @@ func New(config Config) (*Cluster, error) {
 		}
 	}
 	var err error
-	c.model, err = sim.New(sim.Config{Now: since.UTC(), Plan: c.plan, Nodes: asReported(config.Inventory.Nodes), Jobs: jobs, Report: c.note})
+	c.model, err = sim.New(sim.Config{Now: since.UTC(), Plan: c.plan, Nodes: asReported(config.Inventory.Nodes), Jobs: jobs, Recent: config.Recent, Report: c.note})
 	return c, err
 }
 

@@ -81,6 +81,8 @@ func ExitOf(e sim.Event, workload interface{ Fate(domain.Job) Fate }) (domain.Ex
 		return exit, e.At.After(e.Job.Started) // a run is known by its start, which the next may share with one that took no time
 	case sim.Stopped:
 		exit.Outcome = domain.Stopped
+	case sim.TimedOut:
+		exit.Outcome, exit.Reason = domain.TimedOut, domain.ReachedMaxRunTime(e.Job.MaxRunTime)
 	case sim.Finished:
 		if exit.Outcome, exit.Reason = domain.Succeeded, workload.Fate(e.Job.Job).Failure; exit.Reason != "" {
 			exit.Outcome = domain.Failed
