@@ -45,38 +45,34 @@ func (r *rig) testMaxRunTime(t *testing.T) {
 		assert.Equal(t, "7", limit)
 	}
 
-	all := []work{earlier}
+	var ending, replaced []work
+	var first []*corev1.Pod
 	for i, kind := range kinds {
-		all = append(all, r.submit(t, r.submitters()[i%3], kind, large))
-	}
-	first := map[string][]*corev1.Pod{}
-	eventually(t, func(c *assert.CollectT) {
-		for _, w := range all[1:] {
-			if name := w.GetName(); first[name] == nil && r.watch.gpusOf(name) > 0 {
-				first[name] = domain.Keep(r.watch.podsOf(name), func(pod *corev1.Pod) bool { return gpusOnNode(pod) > 0 })
-			}
-			assert.NotEmpty(c, first[w.GetName()], "pods of %s %s", w, r.watch.refusalOf(w.GetName()))
+		w := r.submit(t, r.submitters()[i%3], kind, large)
+		if kind != "Deployment" && kind != mpiJob {
+			ending = append(ending, w)
+			continue
 		}
-	})
+		eventually(t, func(c *assert.CollectT) { assert.Positive(c, r.watch.gpusOf(w.GetName()), "GPUs of %s", w) })
+		replaced = append(replaced, w)
+		first = append(first, domain.Keep(r.watch.podsOf(w.GetName()), func(pod *corev1.Pod) bool { return gpusOnNode(pod) > 0 })...)
+	}
+	for _, w := range ending {
+		r.awaitEnd(t, w.GetName(), domain.TimedOut, "max run time of 15 seconds")
+	}
+	r.awaitGPUs(t, 0, ending...)
 	eventually(t, func(c *assert.CollectT) {
-		for name, pods := range first {
-			for _, pod := range r.watch.podsOf(name) {
-				isFirst := slices.ContainsFunc(pods, func(other *corev1.Pod) bool { return other.UID == pod.UID })
-				assert.False(c, isFirst && gpusOnNode(pod) > 0, "pod %s runs on", pod.Name)
-			}
+		for _, pod := range r.watch.podsOf("") {
+			isFirst := slices.ContainsFunc(first, func(other *corev1.Pod) bool { return other.UID == pod.UID })
+			assert.False(c, isFirst && gpusOnNode(pod) > 0, "pod %s runs on", pod.Name)
 		}
 	})
 	assert.EqualValues(t, 1, r.watch.gpusOf(earlier.GetName()), "a job from before the limit")
-	for _, w := range all[1:] {
-		if w.GetKind() != "Deployment" && w.GetKind() != mpiJob { // their pods are made anew
-			r.awaitEnd(t, w.GetName(), domain.TimedOut, "max run time of 15 seconds")
-		}
-	}
 
-	job := all[1]
+	job := ending[0]
 	workload := r.kubectl(t, "", "get", "workloads", "--namespace", namespace, "--selector", "kueue.x-k8s.io/job-uid="+string(job.GetUID()), "--output", "name")
 	_, err := r.Kubectl(t.Context(), nil, "patch", strings.TrimSpace(workload), "--namespace", namespace, "--type", "merge", "--patch", `{"spec": {"active": true}}`,
 		"--as", "oidc:"+member)
-	assert.Error(t, err, "a second run")
-	r.remove(t, all...)
+	assert.Error(t, err, "starting it again")
+	r.remove(t, slices.Concat(ending, replaced, []work{earlier})...)
 }
