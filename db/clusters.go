@@ -159,6 +159,11 @@ func (s *Store) setOrigin(ctx context.Context, q *query.Queries, row query.Clust
 	if err := q.SetSource(ctx, params); err != nil {
 		return err
 	}
+	if row.Source == domain.SourceSimulated && origin.Kind != row.Source { // what was only simulated must not cordon real nodes
+		if err := q.SetMaintenancePlanned(ctx, query.SetMaintenancePlannedParams{ClusterID: row.ID, Planned: true}); err != nil {
+			return err
+		}
+	}
 	if origin.Kind == domain.SourceFile {
 		if err := putInventory(ctx, q, row.ID, domain.Inventory{}, origin.Inventory); err != nil {
 			return err

@@ -15,6 +15,9 @@ import (
 // RecordUsage stores a sample and rolls up what it completes. It ignores one
 // for a time that is closed, so no minute counts twice, whoever samples it.
 func (s *Store) RecordUsage(ctx context.Context, cluster domain.Cluster, sample report.Sample) error {
+	if cluster.Simulated() {
+		return s.SeedUsage(ctx, cluster, []report.Sample{sample})
+	}
 	return s.transact(ctx, func(q *query.Queries) error {
 		_, err := addSamples(ctx, q, cluster.ID, []report.Sample{sample})
 		return err

@@ -18,6 +18,8 @@ const (
 	SourceInCluster  SourceKind = "in-cluster"
 	// SourceCommands is the scheduler's own commands, on the machine of Allot's server.
 	SourceCommands SourceKind = "commands"
+	// SourceSimulated is a model of a cluster, in the process of Allot's server.
+	SourceSimulated SourceKind = "simulated"
 )
 
 // Cluster is a source of nodes and the state of Allot's connection to it.
@@ -44,6 +46,9 @@ type Cluster struct {
 
 // Live reports whether Allot connects to the cluster. The others are for planning only.
 func (c Cluster) Live() bool { return c.Source != SourceFile }
+
+// Simulated reports whether the cluster's nodes and jobs are made up.
+func (c Cluster) Simulated() bool { return c.Source == SourceSimulated }
 
 // EnforcementVersion stands for what an admin agrees to by switching enforcement on: what is written, and where.
 // Switching it off needs only be about the same cluster.

@@ -33,6 +33,8 @@ func (o Origin) String() string {
 		return "a kubeconfig"
 	case SourceCommands:
 		return "the scheduler's commands on the server"
+	case SourceSimulated:
+		return "a simulation"
 	default:
 		return "the server's own service account"
 	}
@@ -46,6 +48,8 @@ func (o Origin) Check(schedulers SchedulerList) Problems {
 	scheduler := schedulers.Get(o.Scheduler)
 	switch {
 	case o.Kind == SourceFile:
+	case o.Kind == SourceSimulated && o.Scheduler != schedulers.Default().Kind:
+		problems.Add("scheduler", "Only %s can be simulated. For %s, choose a kubeconfig or a node list.", schedulers.Default().Name, scheduler.Name)
 	case scheduler.Connection == NoConnection:
 		problems.Add("scheduler", "Allot does not connect to %s. Upload its list of nodes instead, and download the configuration.", scheduler.Name)
 	case scheduler.Connection == ThroughCommands && o.Kind != SourceCommands:

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/allot-project/allot/db"
-	"github.com/allot-project/allot/internal/cluster/schedulers"
 	"github.com/allot-project/allot/internal/demo"
 	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/internal/worker"
@@ -24,7 +23,8 @@ type serveCommand struct {
 	SignOn        signOnFlags  `embed:"" prefix:"oidc-" group:"Single sign-on"`
 	LogRequests   bool         `help:"Log a line for each request."`
 	AdminPassword string       `placeholder:"PASSWORD" help:"Password of the user admin, whom the first start creates. Without one, a random password is printed once."`
-	Demo          bool         `help:"Load a demo cluster with tenants, queues and users, and print their logins."`
+	Demo          bool         `help:"Load a simulated cluster with tenants, queues, users and jobs, and print the logins."`
+	DemoStill     bool         `help:"With --demo, keep a demo that has not run yet for planning only, without jobs."`
 }
 
 func (c serveCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -67,6 +67,9 @@ func (c serveCommand) prepare(ctx context.Context, s storage) error {
 	}
 
 	logins, err := demo.Load(ctx, s.store, s.key)
+	if err == nil && !c.DemoStill {
+		err = demo.Enliven(ctx, s.store)
+	}
 	if err != nil {
 		return fmt.Errorf("load the demo: %w", err)
 	}
@@ -79,8 +82,9 @@ func (c serveCommand) prepare(ctx context.Context, s storage) error {
 
 // serve runs the console and the worker until ctx ends or one of them fails.
 func (c serveCommand) serve(ctx context.Context, log *slog.Logger, s storage, console, scrapes endpoint) error {
-	site := web.Config{Store: s.store, Key: s.key, Log: log, SignOn: c.SignOn.config(), Control: schedulers.Control}
-	work := worker.Worker{Store: s.store, Connect: schedulers.Connect, Log: log}
+	clusters := demo.NewSimulator(s.store)
+	site := web.Config{Store: s.store, Key: s.key, Log: log, SignOn: c.SignOn.config(), Control: clusters.Control}
+	work := worker.Worker{Store: s.store, Connect: clusters.Connect, Log: log}
 
 	if site.SignOn != nil {
 		work.GroupLifetime = site.SignOn.Rules.GroupLifetime

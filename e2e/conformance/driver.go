@@ -31,6 +31,13 @@ type Driver interface {
 	Jobs
 }
 
+// Server is a running Allot. A Driver whose cluster bin/allot cannot reach is one itself.
+type Server interface {
+	SignIn(ctx context.Context, username, password string) (*allottest.Client, error)
+	Stop()
+	Restart(ctx context.Context) error
+}
+
 // Jobs is the part of a cluster that its users see.
 type Jobs interface {
 	// Submit submits a job as its user. It runs until it is removed.

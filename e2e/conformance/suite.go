@@ -34,7 +34,7 @@ const (
 // suite is one Allot that manages one cluster.
 type suite struct {
 	driver Driver
-	server *allottest.Server
+	server Server
 	admin  *allottest.Client
 	ledger *Ledger
 	// latencies has, for each wait, the time from the last form until the pages said "applied".
@@ -69,9 +69,14 @@ func Run(t *testing.T, driver Driver) {
 // connect starts bin/allot, and adds the users and the driver's cluster with the nodes.
 func connect(t *testing.T, driver Driver, nodes ...Node) *suite {
 	require.NoError(t, driver.AddNodes(t.Context(), nodes))
-	s := &suite{driver: driver, server: allottest.New(t), ledger: NewLedger(t, driver)}
+	s := &suite{driver: driver, ledger: NewLedger(t, driver)}
+	if own, hasOwn := driver.(Server); hasOwn {
+		s.server = own
+	} else {
+		s.server = allottest.New(t)
+	}
 	var err error
-	s.admin, err = s.server.Admin(t.Context())
+	s.admin, err = s.server.SignIn(t.Context(), allottest.AdminName, allottest.AdminPassword)
 	require.NoError(t, err)
 	for _, user := range []string{ann, bob, stranger} {
 		require.NoError(t, s.admin.Post(t.Context(), "/users", url.Values{"username": {user}, "password": {password}, "role": {"user"}}))

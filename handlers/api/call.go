@@ -91,6 +91,9 @@ func (c *call) admit(op operation, w http.ResponseWriter, request *http.Request)
 	if c.Scope, err = c.App.Admit(c.ctx(), c.Caller, op.who, c.param("cluster")); err != nil {
 		return err
 	}
+	for _, name := range c.SimulatedIn(c.Scope) {
+		w.Header().Add("Allot-Simulated", name)
+	}
 	query, err := url.ParseQuery(request.URL.RawQuery)
 	if err != nil {
 		return domain.Refuse(domain.ErrUnreadable, "The query could not be read: %v.", err)

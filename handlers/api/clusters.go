@@ -42,6 +42,7 @@ type Cluster struct {
 	Name      string               `json:"name"`
 	Scheduler domain.SchedulerKind `json:"scheduler"`
 	Live      bool                 `json:"live" doc:"Unset for one that is for planning only."`
+	Simulated bool                 `json:"simulated" doc:"Set if its nodes, jobs and usage are made up. Every answer that may show such a cluster names it in the header Allot-Simulated."`
 	Enforcing bool                 `json:"enforcing"`
 	Synced    time.Time            `json:"synced,omitzero" doc:"When its nodes were last known to be current."`
 	Outdated  bool                 `json:"outdated" doc:"Set while Allot cannot read its nodes or jobs, so that the figures may be old."`
@@ -52,7 +53,7 @@ type Cluster struct {
 
 // Source is where a cluster's nodes come from. Credentials are never shown.
 type Source struct {
-	Kind      domain.SourceKind `json:"kind" enum:"file,kubeconfig,in-cluster,commands"`
+	Kind      domain.SourceKind `json:"kind" enum:"file,kubeconfig,in-cluster,commands,simulated"`
 	URL       string            `json:"scheduler_url,omitempty"`
 	Namespace string            `json:"scheduler_namespace,omitempty"`
 }
@@ -103,7 +104,7 @@ func showCluster(s app.Scope) Cluster {
 	cluster, admin := s.Cluster, s.Access.User().IsAdmin()
 	cause := strings.TrimSpace(cluster.SyncError + " " + cluster.Report.JobsUnread)
 	shown := Cluster{
-		Name: cluster.Name, Scheduler: cluster.Scheduler.Kind, Live: cluster.Live(), Enforcing: cluster.Enforcing,
+		Name: cluster.Name, Scheduler: cluster.Scheduler.Kind, Live: cluster.Live(), Simulated: cluster.Simulated(), Enforcing: cluster.Enforcing,
 		Synced: cluster.SyncedAt.UTC(), Outdated: cause != "" || cluster.Stale(), SyncError: when(admin, cause),
 		Source: when(admin, &Source{cluster.Source, cluster.Settings.URL, cluster.Settings.Namespace}),
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/schedulers"
+	"github.com/allot-project/allot/internal/cluster/simulated"
 )
 
 const (
@@ -156,6 +157,9 @@ func (a *App) accountsForQueues(ctx context.Context, s Scope, adopter cluster.Ad
 func (a *App) adopter(ctx context.Context, s Scope) (adopter cluster.Adopter, err error) {
 	if !s.Cluster.Live() {
 		return nil, errPlanningOnly
+	}
+	if s.Cluster.Simulated() {
+		return simulated.Adopter{}, nil
 	}
 	origin, err := a.store.Origin(ctx, s.Cluster.Name)
 	if err == nil {

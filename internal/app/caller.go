@@ -14,14 +14,30 @@ type Caller struct {
 	Seats []domain.Seat
 	// Manager is set for admins and tenant admins, and Member for those with a queue.
 	Manager, Member bool
+	// simulated names the simulated clusters that the user may know of.
+	simulated []string
 }
 
 func (a *App) caller(ctx context.Context, user domain.User) (c Caller, err error) {
 	c.User = user
-	c.Seats, err = a.store.Seats(ctx, user.Name)
+	if c.Seats, err = a.store.Seats(ctx, user.Name); err != nil {
+		return c, err
+	}
 	queues := len(c.Queues())
 	c.Member, c.Manager = queues > 0, user.IsAdmin() || queues < len(c.Seats)
+	c.simulated, err = a.store.SimulatedClusters(ctx)
+	c.simulated = domain.Keep(c.simulated, c.knows)
 	return c, err
+}
+
+// knows reports whether a cluster exists for the caller.
+func (c Caller) knows(cluster string) bool {
+	return c.User.IsAdmin() || slices.ContainsFunc(c.Seats, func(seat domain.Seat) bool { return seat.Cluster == cluster })
+}
+
+// SimulatedIn names the simulated clusters that an answer may show: the scope's or, if it is about no one cluster, any.
+func (c Caller) SimulatedIn(s Scope) []string {
+	return domain.Keep(c.simulated, func(name string) bool { return s.State == nil || s.Cluster.Name == name })
 }
 
 // Queues returns the user's seats in queues.
@@ -46,7 +62,6 @@ var errForManagers = domain.Refuse(domain.ErrForbidden, "This is for admins and 
 // Admit checks the caller's role, and loads the cluster if one is named. The role comes first, so
 // that a refusal says nothing of what exists. For those with no seat in it, a cluster does not exist.
 func (a *App) Admit(ctx context.Context, c Caller, who Audience, cluster string) (Scope, error) {
-	seated := func(seat domain.Seat) bool { return seat.Cluster == cluster }
 	switch {
 	case who == Admins && !c.User.IsAdmin():
 		return Scope{}, domain.Refuse(domain.ErrForbidden, "This is for admins.")
@@ -54,7 +69,7 @@ func (a *App) Admit(ctx context.Context, c Caller, who Audience, cluster string)
 		return Scope{}, errForManagers
 	case cluster == "":
 		return Scope{}, nil
-	case !c.User.IsAdmin() && !slices.ContainsFunc(c.Seats, seated):
+	case !c.knows(cluster):
 		return Scope{}, domain.NotFound("cluster", cluster)
 	}
 	s, err := a.scopeOf(ctx, c.User, cluster)

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"maps"
+	"time"
 
 	"github.com/allot-project/allot/db"
 	"github.com/allot-project/allot/domain"
@@ -15,6 +16,9 @@ import (
 
 // Cluster is the name of the demo's cluster.
 const Cluster = "demo"
+
+// firstSummary is that of the demo's first revision, in every release.
+const firstSummary = "Loaded the demo plan"
 
 // Login is one of the demo's users.
 type Login struct {
@@ -42,9 +46,9 @@ func Password(key secret.Key, user string) string {
 
 // Load adds what is missing of the demo to a store that has its first admin,
 // and leaves alone what is there, edits included. So a load that was cut short
-// is finished by the next.
+// is finished by the next. The cluster is for planning only until Enliven.
 func Load(ctx context.Context, store *db.Store, key secret.Key) ([]Login, error) {
-	ctx = event.WithActor(ctx, event.Actor{Name: author().Name, Source: "demo data"})
+	ctx = asAuthor(ctx)
 	state, err := store.State(ctx, Cluster)
 	if errors.Is(err, domain.ErrNotFound) {
 		state, err = createCluster(ctx, store)
@@ -52,7 +56,7 @@ func Load(ctx context.Context, store *db.Store, key secret.Key) ([]Login, error)
 	if err != nil {
 		return nil, err
 	}
-	if state.Cluster.Revision == 0 && !state.Cluster.Live() {
+	if state.Cluster.Revision == 0 && hasDemoNodes(state) {
 		if err := createPlan(ctx, store, key); err != nil {
 			return nil, err
 		}
@@ -69,6 +73,10 @@ func Load(ctx context.Context, store *db.Store, key secret.Key) ([]Login, error)
 		existing = append(existing, login)
 	}
 	return existing, nil
+}
+
+func asAuthor(ctx context.Context) context.Context {
+	return event.WithActor(ctx, event.Actor{Name: author().Name, Source: "demo data"})
 }
 
 func createCluster(ctx context.Context, store *db.Store) (*domain.State, error) {
@@ -93,7 +101,7 @@ func createPlan(ctx context.Context, store *db.Store, key secret.Key) error {
 		}
 	}
 	_, err := store.Change(ctx, db.Edit{
-		Cluster: Cluster, By: author(), Summary: "Loaded the demo plan",
+		Cluster: Cluster, By: author(), Summary: firstSummary,
 		Apply: func(plan domain.Plan, _ *domain.State) error {
 			maps.Copy(plan.Pools, pools())
 			maps.Copy(plan.Tenants, tenants())
@@ -107,4 +115,16 @@ func createPlan(ctx context.Context, store *db.Store, key secret.Key) error {
 		return err
 	}
 	return errors.Join(loadHistory(ctx, store), loadNodeCare(ctx, store), loadTimed(ctx, store), loadUsage(ctx, store))
+}
+
+func loadUsage(ctx context.Context, store *db.Store) error {
+	state, err := store.State(ctx, Cluster)
+	if err != nil {
+		return err
+	}
+	samples, err := pastUsage(state, time.Now())
+	if err != nil {
+		return err
+	}
+	return store.SeedUsage(ctx, state.Cluster, samples)
 }

@@ -42,8 +42,14 @@ func Dialect(kind domain.SchedulerKind) cluster.Dialect {
 	return nil
 }
 
+// errSimulated keeps a dialect from taking an origin without credentials for the cluster that Allot runs in.
+var errSimulated = domain.Refuse(domain.ErrCluster, "A simulated cluster has no scheduler to connect to.")
+
 // Connect prepares the connections to a live cluster. It does not reach the cluster yet.
 func Connect(name string, origin domain.Origin) (cluster.Source, cluster.Scheduler, error) {
+	if origin.Kind == domain.SourceSimulated {
+		return nil, nil, errSimulated
+	}
 	dialect := Dialect(origin.Scheduler)
 	if dialect == nil {
 		return nil, nil, fmt.Errorf("this release of Allot has no scheduler named %s", domain.Quote(string(origin.Scheduler)))
@@ -53,6 +59,9 @@ func Connect(name string, origin domain.Origin) (cluster.Source, cluster.Schedul
 
 // Control prepares a connection to the jobs of a live cluster.
 func Control(name string, origin domain.Origin) (cluster.JobControl, error) {
+	if origin.Kind == domain.SourceSimulated {
+		return nil, errSimulated
+	}
 	manager, manages := Dialect(origin.Scheduler).(cluster.JobManager)
 	if !manages {
 		return nil, domain.Refuse(domain.ErrCluster, "Allot cannot reach the jobs of this scheduler.")
