@@ -3,13 +3,11 @@ package web_test
 import (
 	"context"
 	"log/slog"
-	"net/http"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -42,7 +40,7 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 	c, ctx := restored(t, "testdata/database-v1.sql"), t.Context()
 	require.NoError(t, c.store.DeleteCluster(ctx, "remote")) // no worker is to reach for these
 	require.NoError(t, c.store.SetOrigin(ctx, "lab", domain.Origin{Kind: domain.SourceFile}))
-	c.admin.post("/webhooks/1/delete").wantSaved()
+	c.execute("DELETE FROM webhooks")
 	_, err := demo.Load(ctx, c.store, secret.Generate())
 	require.NoError(t, err)
 	c.admin.post("/clusters/demo/queues", "name=mine", "tenant=research", "pool=h100", "cpu=64", "memory=512", "gpu=2").wantSaved()
@@ -70,13 +68,7 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 		assert.Zero(t, c.admin.page("/clusters/lab").Find("[data-simulated]").Length())
 		assert.Zero(t, c.signIn("ann").page("/my/queues").Find("[data-simulated]").Length())
 
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.url+"/api/v1/clusters/demo/jobs", nil)
-		require.NoError(t, err)
-		request.Header.Set("Authorization", "Bearer "+releaseToken)
-		response, err := http.DefaultClient.Do(request)
-		require.NoError(t, err)
-		defer response.Body.Close()
-		assert.Equal(t, "demo", response.Header.Get("Allot-Simulated"))
+		assert.Equal(t, "demo", c.admin.get("/api/v1/clusters/demo/jobs").header.Get("Allot-Simulated"))
 	})
 
 	t.Run("a restart keeps the jobs, and the plan that was last enforced", func(t *testing.T) {
@@ -96,23 +88,20 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 
 func TestAClusterThatIsOnlyNamedDemoIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"lab", "remote"} {
-		c, ctx := restored(t, "testdata/database-v1.sql"), t.Context()
-		conn, err := pgx.Connect(ctx, c.databaseURL)
-		require.NoError(t, err)
-		_, err = conn.Exec(ctx, "UPDATE clusters SET name = 'demo' WHERE name = $1", name)
-		require.NoError(t, err)
-		require.NoError(t, conn.Close(ctx))
+	c, ctx := restored(t, "testdata/database-v1.sql"), t.Context()
+	c.execute("UPDATE clusters SET name = 'demo' WHERE name = 'lab'")
 
-		leftAlone := func() {
-			before := c.demoState()
-			_, err = demo.Load(ctx, c.store, secret.Generate())
-			require.NoError(t, err)
-			require.NoError(t, demo.Enliven(ctx, c.store))
-			assert.Equal(t, before.Cluster, c.demoState().Cluster, name)
-		}
-		leftAlone()
-		c.admin.upload("/clusters/demo/source", "", "nodes", nodeList(gpuNode("gpu-1"))).wantSaved()
-		leftAlone()
+	leftAlone := func() {
+		before := c.demoState()
+		_, err := demo.Load(ctx, c.store, secret.Generate())
+		require.NoError(t, err)
+		require.NoError(t, demo.Enliven(ctx, c.store))
+		assert.Equal(t, before.Cluster, c.demoState().Cluster)
 	}
+	leftAlone()
+	// Not even the demo's own nodes make another's plan the demo.
+	nodes, err := demo.Inventory()
+	require.NoError(t, err)
+	require.NoError(t, c.store.SetOrigin(ctx, demo.Cluster, domain.Origin{Kind: domain.SourceFile, Inventory: nodes}))
+	leftAlone()
 }

@@ -28,9 +28,10 @@ type console struct {
 	script *allottest.Client
 }
 
+// start keeps a demo still, so that its pages are the same in every run.
 func start(t *testing.T, flags ...string) console {
 	t.Helper()
-	server := allottest.New(t, flags...)
+	server := allottest.New(t, append(flags, "--demo-still")...)
 	script, err := server.Admin(t.Context())
 	require.NoError(t, err)
 	return console{server, script}

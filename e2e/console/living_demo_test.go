@@ -1,6 +1,7 @@
 package console
 
 import (
+	"encoding/json"
 	"net/url"
 	"strings"
 	"testing"
@@ -21,17 +22,24 @@ func TestTheDemoLivesAndObeysItsForms(t *testing.T) {
 	c.script, err = c.Admin(t.Context())
 	require.NoError(t, err)
 
-	// A job that has just been submitted and evicted leads to its page.
+	// The made-up past has evictions too, so only one since the start counts.
 	var evicted string
 	require.EventuallyWithT(t, func(e *assert.CollectT) {
 		page, err := c.script.Page(t.Context(), "/clusters/demo/jobs?state=waiting")
 		require.NoError(e, err)
 		for _, link := range page.Find("tr[data-job] a[href*='/jobs/']").EachIter() {
 			path := link.AttrOr("href", "")
-			var job struct{ Timeline []struct{ At time.Time; Kind string } }
-			c.readAPI(e, "/api/v1"+path, &job)
+			var job struct {
+				Timeline []struct {
+					At   time.Time
+					Kind string
+				}
+			}
+			body, err := c.script.Get(t.Context(), "/api/v1"+path)
+			require.NoError(e, err)
+			require.NoError(e, json.Unmarshal(body, &job))
 			for _, entry := range job.Timeline {
-				if strings.HasPrefix(entry.Kind, "evict") && entry.At.After(began) {
+				if entry.Kind == "evicted" && entry.At.After(began.Add(ready)) {
 					evicted = path
 					t.Logf("Ready after %v, and the first eviction after %v.", ready, entry.At.Sub(began))
 					return
