@@ -62,7 +62,7 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 	})
 
 	t.Run("every page says so, to those who know of the cluster", func(t *testing.T) {
-		for _, path := range []string{"/clusters", "/clusters/demo", "/clusters/demo/queues/new", "/clusters/demo/job-history", "/requests", "/audit", "/fit"} {
+		for _, path := range []string{"/clusters", "/clusters/demo", "/clusters/demo/queues/mine", "/clusters/demo/job-history", "/requests", "/audit", "/fit"} {
 			assert.Contains(t, c.admin.page(path).text("[data-simulated]"), "cluster demo are made up", path)
 		}
 		assert.Zero(t, c.admin.page("/clusters/lab").Find("[data-simulated]").Length())

@@ -40,7 +40,8 @@ func TestAnIdleGuaranteeIsGivenToAStarvedQueue(t *testing.T) {
 	}
 	b.Open(report)
 	assert.Empty(t, b.Texts("[data-finding='idle vision']"))
-	b.WaitForText("its minimum covers that today")
+	assert.Len(t, b.Texts("[data-finding='starved speech']"), 1)
+	assert.Empty(t, b.Texts("[data-finding='starved speech'] .button"), "no more is left to give it")
 }
 
 func TestASubUserReachesTheirOwnUsage(t *testing.T) {

@@ -26,12 +26,15 @@ func Enliven(ctx context.Context, store *db.Store) error {
 	if err != nil || first.Author != author().Name || first.Summary != firstSummary {
 		return err
 	}
-	cluster := state.Cluster
-	cluster.Source, cluster.Enforcing = domain.SourceSimulated, true
-	parts, jobs, err := pastJobs(domain.NewState(cluster, state.Plan, state.Inventory, nil), time.Now())
+	then, err := stateOfThePast(ctx, store)
 	if err != nil {
 		return err
 	}
+	parts, jobs, err := pastJobs(then, time.Now())
+	if err != nil {
+		return err
+	}
+	jobs = domain.Keep(jobs, func(job domain.Job) bool { return state.Plan.Has(domain.QueueHolder(job.Queue)) })
 	return store.Simulate(ctx, state.Cluster, parts, jobs)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/journal"
+	"github.com/allot-project/allot/domain/report"
 )
 
 var someDay = time.Date(2026, time.March, 2, 15, 0, 0, 0, time.UTC)
@@ -76,4 +77,27 @@ func TestThePastsUsageAndRecordsAgree(t *testing.T) {
 	require.NoError(t, earlier.runUntil(someDay, nil))
 	require.NoError(t, later.runUntil(someDay, nil))
 	assert.Equal(t, earlier.jobs(), later.jobs())
+}
+
+// The Usage page points out a queue that starves for a fifth of the time, and a guarantee of which three quarters sit idle.
+func TestEveryWeekHasAStarvedQueueAndAnIdleGuarantee(t *testing.T) {
+	state := plannedState(t, func(domain.Plan) {})
+	for day := range 7 {
+		now := someDay.AddDate(0, 0, day)
+		samples, err := pastUsage(state, now)
+		require.NoError(t, err)
+		sums := map[string]report.Sums{}
+		for _, sample := range samples {
+			if now.Sub(sample.Start) > 7*report.Day {
+				continue
+			}
+			for series, more := range sample.Sums {
+				if series.Kind == report.SeriesAllotment && series.Pool == "a100" && series.Resource == gpu {
+					sums[series.Queue] = sums[series.Queue].Plus(more)
+				}
+			}
+		}
+		assert.Greater(t, domain.PercentOf(sums["speech"].Starved, sums["speech"].Minutes), domain.Whole*22/100, now)
+		assert.Greater(t, domain.PercentOf(sums["vision"].Idle, sums["vision"].Guaranteed), domain.Whole*4/5, now)
+	}
 }

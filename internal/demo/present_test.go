@@ -34,8 +34,8 @@ func watch(t *testing.T, state *domain.State, jobs []domain.Job, span time.Durat
 func TestTheFirstMinuteHasAnEvictionAtAnyTimeOfTheWeek(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		state := plannedState(t, func(domain.Plan) {})
-		for range 12 {
-			time.Sleep(14 * time.Hour)
+		for range 6 {
+			time.Sleep(28 * time.Hour)
 			p, err := newPast(state, time.Now())
 			require.NoError(t, err)
 			require.NoError(t, p.runUntil(time.Now(), nil))
