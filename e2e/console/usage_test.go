@@ -40,8 +40,7 @@ func TestAnIdleGuaranteeIsGivenToAStarvedQueue(t *testing.T) {
 	}
 	b.Open(report)
 	assert.Empty(t, b.Texts("[data-finding='idle vision']"))
-	assert.Len(t, b.Texts("[data-finding='starved speech']"), 1)
-	assert.Empty(t, b.Texts("[data-finding='starved speech'] .button"), "no more is left to give it")
+	assert.Contains(t, b.Texts("[data-finding='starved speech'] .button")[0], "Modify the allocation", "nothing is left to propose")
 }
 
 func TestASubUserReachesTheirOwnUsage(t *testing.T) {

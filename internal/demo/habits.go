@@ -54,7 +54,7 @@ func habits() []habit {
 		{"checkpoint-probe", "pretraining", evaluator, gpuJob(1, 4, 16), 3, 2, 15, true, 0, 1, 100 * second},
 		{"benchmark", "evaluation", evaluator, gpuJob(1, 2, 16, "h100"), 14, 4, 15, true, 2, 4, 150 * second},
 		{"long-context", "evaluation", evaluator, gpuJob(1, 4, 8, "a100"), 11, 7, 14, true, 2, 3, 0},
-		{"vit-finetune", "vision", trainer, gpuJob(1, 4, 8), 3, 3, 11, true, 0, 5, 15 * second},
+		{"vit-finetune", "vision", trainer, gpuJob(1, 4, 8), 3, 3, 11, true, 0, 5, 5 * second},
 		{"thesis-run", "vision", student, gpuJob(1, 1, 8), 5, 3, 16, true, 1, 3, 30 * second},
 		{"asr-train", "speech", evaluator, gpuJob(1, 4, 8), 16, 6, 12, false, 6, 8, 180 * second},
 		{"ranker-retrain", "ranking", server, gpuJob(1, 4, 8), 22, 6, 10, false, 5, 7, 0},

@@ -12,7 +12,7 @@ import (
 
 // The present runs faster than the past, so that there is something to watch.
 const (
-	shortestJob, longestJob = 15 * time.Second, 4 * time.Minute
+	shortestJob, longestJob = 5 * time.Second, 4 * time.Minute
 	// Each habit has one rush in every cycle.
 	cycle, rush = 6 * time.Minute, 100 * time.Second
 	// patience is how long users let a job wait.

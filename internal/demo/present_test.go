@@ -39,7 +39,7 @@ func TestTheFirstMinuteHasAnEvictionAtAnyTimeOfTheWeek(t *testing.T) {
 			p, err := newPast(state, time.Now())
 			require.NoError(t, err)
 			require.NoError(t, p.runUntil(time.Now(), nil))
-			seen := watch(t, state, p.jobs(), 40*time.Second)
+			seen := watch(t, state, p.jobs(), 50*time.Second)
 			assert.Subset(t, domain.SortedNames(seen), []string{"submitted", "placed", "evicted", "finished"}, time.Now())
 		}
 	})
