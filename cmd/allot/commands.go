@@ -12,6 +12,7 @@ type planCommands struct {
 	Statement statementCommand `cmd:"" group:"With a running server:" help:"Print a month's hours and costs."`
 
 	Check   checkCommand   `cmd:"" group:"Without a server:" help:"Run the rules on a plan file, for a list of nodes."`
+	Replay  replayCommand  `cmd:"" group:"Without a server:" help:"Run past jobs under a plan file, on a model of Kueue."`
 	Convert convertCommand `cmd:"" group:"Without a server:" help:"Turn a scheduler's files into a plan file, or into another scheduler's."`
 
 	ResetPassword resetPasswordCommand `cmd:"" help:"Give a user a new password, straight in the database."`
