@@ -30,5 +30,9 @@ sql:
           - { column: ended_jobs.summary, go_type: github.com/allot-project/allot/domain/journal.Summary }
           - { column: ledger_terms.terms, go_type: github.com/allot-project/allot/domain/ledger.Terms }
           - { column: statements.statement, go_type: github.com/allot-project/allot/domain/ledger.Statement }
+          - { column: replays.question, go_type: github.com/allot-project/allot/domain/whatif.Question }
+          - { column: replays.plan, go_type: github.com/allot-project/allot/domain.Plan }
+          - { column: replays.state, go_type: github.com/allot-project/allot/domain/whatif.State }
+          - { column: replays.answer, go_type: github.com/allot-project/allot/domain/whatif.Comparison }
           - { column: usage_clocks.eras, go_type: { import: github.com/allot-project/allot/domain/report, type: Era, slice: true } }
           - { column: seats.holder_kind, go_type: github.com/allot-project/allot/domain.HolderKind }

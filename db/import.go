@@ -10,6 +10,7 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/account"
 	"github.com/allot-project/allot/domain/explain"
+	"github.com/allot-project/allot/domain/whatif"
 )
 
 // Import is a whole plan that an admin wants in place of a cluster's lasting plan.
@@ -59,6 +60,7 @@ func (s *Store) Import(ctx context.Context, in Import) (result explain.ImportRes
 		before, after := out.Before, out.After
 		result.After, result.Impact = after.Cluster.Revision, explain.NewImpact(before, after, in.By)
 		result.Differences = out.Differences(in.By)
+		result.Proposal = whatif.NewProposal(after, result.Differences)
 		backdated, err := backdatingWarnings(ctx, q, out)
 		if err != nil {
 			return err

@@ -77,6 +77,7 @@ const (
 	inUsage        section = "Usage"
 	inStatement    section = "Statement"
 	inTimePlans    section = "Time plans"
+	inReplay       section = "Replay"
 	inHistory      section = "History"
 	inImport       section = "Import and export"
 )
@@ -121,6 +122,7 @@ func (s Shell) menu() []menuGroup {
 	add(&resources, true, inTenants, at.Page("tenants"))
 	add(&resources, admin, inPools, at.Page("pools"))
 	add(&resources, true, inTimePlans, at.Page("time-plans"))
+	add(&resources, s.Cluster.Live(), inReplay, at.Replays())
 	add(&resources, true, inHistory, at.Page("history"))
 	add(&resources, admin, inImport, at.Import())
 	return []menuGroup{{"", top}, {"Cluster " + s.Cluster.Name, inCluster}, {"Tenant Resources", resources}}

@@ -82,6 +82,7 @@ func (r routes) all() {
 	r.nodeCare()
 	r.fit()
 	r.history()
+	r.replays()
 	r.planFiles()
 	r.adoption()
 	r.timed()
@@ -217,6 +218,15 @@ func (r routes) history() {
 	r.get(managers, revisionPath+"/rollback", h.ShowRollback)
 	r.form(managers, revisionPath+"/rollback", h.Rollback)
 	r.get(admins, paths.Audit, h.ListAudit)
+}
+
+func (r routes) replays() {
+	const replaysPath = clusterPath + "/replays"
+	r.get(managers, replaysPath, h.ListReplays)
+	r.accept(MaxUploadBytes, managers, replaysPath, h.StartReplay, h.AsPreview(h.StartReplay))
+	r.get(managers, replaysPath+"/{id}", h.ShowReplay)
+	r.post(managers, replaysPath+"/{id}/cancel", h.CancelReplay, h.ShowReplay)
+	r.get(managers, clusterPath+"/jobs.csv", h.DownloadJobs)
 }
 
 func (r routes) planFiles() {

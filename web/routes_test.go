@@ -85,6 +85,9 @@ func allRoutes() []route {
 
 		{"GET /fit", member},
 
+		{"GET " + c + "/replays", tenantAdmin}, {"POST " + c + "/replays", tenantAdmin}, {"GET " + c + "/replays/{id}", tenantAdmin},
+		{"POST " + c + "/replays/{id}/cancel", tenantAdmin}, {"GET " + c + "/jobs.csv", tenantAdmin},
+
 		{"GET " + c + "/history", tenantAdmin}, {"GET " + c + "/history/{revision}", tenantAdmin},
 		{"GET " + c + "/history/{revision}/rollback", tenantAdmin}, {"POST " + c + "/history/{revision}/rollback", tenantAdmin},
 		{"GET /audit", admin},

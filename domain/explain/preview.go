@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/whatif"
 )
 
 // Preview is what saving a change would do, as far as its reader may know.
@@ -14,12 +15,15 @@ type Preview struct {
 	Binding BindingPreview
 	// Warnings are those that the change would bring about.
 	Warnings []string
+	// Proposal is the change in a form in which past jobs can be replayed under it.
+	Proposal whatif.Proposal
 }
 
 // NewPreview compares the state with the one that a change would lead to.
 func NewPreview(before, after *domain.State, reader domain.User) *Preview {
 	access := domain.NewAccess(reader, before.Plan)
 	p := &Preview{Differences: domain.Differences(access.Narrow(before.Plan), access.Narrow(after.Plan)), Impact: NewImpact(before, after, reader)}
+	p.Proposal = whatif.NewProposal(after, p.Differences)
 	var holders []domain.Holder
 	for _, d := range p.Differences {
 		holders = append(holders, d.Part.Holder)

@@ -22,6 +22,10 @@ func TestAlibabaTrace(t *testing.T) {
 	conformance.RunTrace(t, ownKueue(t))
 }
 
+func TestReplayAccuracy(t *testing.T) {
+	conformance.RunAccuracy(t, ownKueue(t))
+}
+
 // ownKueue starts a cluster for a test that mostly waits, and so runs beside the others.
 func ownKueue(t *testing.T) *driver {
 	t.Parallel()

@@ -82,6 +82,7 @@ func newScene(t *testing.T) scene {
 	s.addTimed()
 	s.addJobs()
 	s.addAccess()
+	s.addReplay()
 	return s
 }
 

@@ -87,6 +87,7 @@ func (r registry) all() {
 	r.fit()
 	r.yunikorn()
 	r.history()
+	r.replays()
 	r.audit()
 	r.timePlans()
 	r.temporary()

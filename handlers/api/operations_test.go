@@ -85,6 +85,9 @@ func coreOperations() []operation {
 		{"GET " + c + "/history", tenantAdmin}, {"GET " + c + "/history/{revision}", tenantAdmin},
 		{"POST " + c + "/history/{revision}/rollback", tenantAdmin}, {"GET /audit", admin},
 
+		{"GET " + c + "/replays", tenantAdmin}, {"POST " + c + "/replays", tenantAdmin}, {"GET " + c + "/replays/{id}", tenantAdmin},
+		{"POST " + c + "/replays/{id}/cancel", tenantAdmin}, {"GET " + c + "/jobs.csv", tenantAdmin},
+
 		{"GET " + c + "/time-plans", tenantAdmin}, {"POST " + c + "/time-plans", tenantAdmin}, {"GET " + c + "/time-plans/{id}", tenantAdmin},
 		{"PATCH " + c + "/time-plans/{id}", tenantAdmin}, {"DELETE " + c + "/time-plans/{id}", tenantAdmin}, {"GET " + c + "/temporary-values", tenantAdmin},
 

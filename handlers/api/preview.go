@@ -13,6 +13,7 @@ type Preview struct {
 	Impact
 	Binding  *BindingPreview `json:"binding,omitempty" doc:"Where a namespace is bound or unbound, or gets another default queue."`
 	Warnings []string        `json:"warnings" doc:"Those that the change brings about."`
+	Proposal string          `json:"proposal,omitempty" doc:"The change, for a replay of past jobs. Only a cluster that records jobs has one."`
 	Moves    []Move          `json:"moved_nodes,omitempty" doc:"Where one pool is changed, or the plan is rolled back."`
 }
 
@@ -98,6 +99,7 @@ type Excess struct {
 func showPreview(p *explain.Preview) Preview {
 	return Preview{
 		Differences: each(p.Differences, showDifference), Impact: showImpact(p.Impact), Binding: showBinding(p.Binding), Warnings: listOf(p.Warnings),
+		Proposal: p.Proposal.Text(),
 	}
 }
 

@@ -96,6 +96,7 @@ func (p *parser) sacctRow() (row Row) {
 			return row
 		}
 	}
+	row.Queue = row.Queue[strings.LastIndex(row.Queue, ".")+1:] // Allot's own accounts read "cluster.pool.queue"
 	if elapsed := p.cell("elapsedraw", "elapsed"); p.has("elapsedraw", "elapsed") {
 		var err error
 		row.Duration, err = parseElapsed(elapsed)

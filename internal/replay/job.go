@@ -26,6 +26,30 @@ type Job struct {
 // Jobs calls visit for each job in the order of submission, until that returns an error.
 type Jobs func(visit func(Job) error) error
 
+// InMemory reads the jobs once, for going through them often. It refuses more than so many.
+func (jobs Jobs) InMemory(most int) (Jobs, error) {
+	var all []Job
+	err := jobs(func(job Job) error {
+		if all = append(all, job); len(all) > most {
+			return domain.Refuse(domain.ErrTooLarge, "A search takes at most %s. Choose a shorter period.", domain.Count(most, "job", "jobs"))
+		}
+		return nil
+	})
+	return func(visit func(Job) error) (err error) {
+		for i := 0; i < len(all) && err == nil; i++ {
+			err = visit(all[i])
+		}
+		return err
+	}, err
+}
+
+// SeenBy is FromRecord for a manager, from whom the jobs of other tenants are hidden.
+func SeenBy(a domain.Access, part journal.Part) Job {
+	job := FromRecord(part)
+	job.Hidden = !a.User().IsAdmin() && !a.Reaches(part.Tenant)
+	return job
+}
+
 // FromRecord works out how long a recorded job needs.
 //
 // That is the length of the run in which it ended, however it did. An evicted job starts afresh, unless an

@@ -32,7 +32,7 @@ func (s *supervisor) claimChores(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	for _, c := range slices.Concat(s.nodeCareChores(), s.timedChores(), s.usageChores(), s.webhookChores(), s.groupChores(), s.recordChores(), s.ledgerChores()) {
+	for _, c := range slices.Concat(s.nodeCareChores(), s.timedChores(), s.usageChores(), s.webhookChores(), s.replayChores(), s.groupChores(), s.recordChores(), s.ledgerChores()) {
 		running.Go(func() {
 			wait.UntilWithContext(ctx, func(ctx context.Context) {
 				if err := c.do(ctx, time.Now()); err != nil && ctx.Err() == nil {

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -41,6 +42,9 @@ type Worker struct {
 
 // Run works until ctx ends. While the database is away it syncs nothing, and keeps trying.
 func (w Worker) Run(ctx context.Context) {
+	var replaying sync.WaitGroup
+	defer replaying.Wait()
+	replaying.Go(func() { w.runReplays(ctx) })
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		if err := w.supervise(ctx); ctx.Err() == nil {
 			w.Log.Warn("the worker lost the database, and will reconnect", "error", err)
