@@ -156,7 +156,7 @@ func newEnforcedJob(t *testing.T) (*console, domain.Job) {
 	t.Helper()
 	c := newTeams(t)
 	job := runningJob("train", "ours", "ann", 2)
-	job.Kind = "Job"
+	job.Kind, job.UID = "Job", "1"
 	c.goLive(job)
 	require.NoError(t, c.store.SetEnforcing(t.Context(), "lab", true, ""))
 	return c, job
@@ -212,6 +212,17 @@ func TestATeamsJobIsSeenButNotControlledByItsMembers(t *testing.T) {
 
 	c.exit(domain.Exit{Job: job, At: time.Now(), Outcome: domain.Succeeded})
 	assert.Equal(t, "pipeline", ann.page("/my/jobs").text("[data-ended-job] th a"))
+}
+
+func TestAddingAPodToAnothersJobGivesNoControlOfIt(t *testing.T) {
+	c, job := newEnforcedJob(t)
+	c.admin.post(queuesPath+"/ours", "users=ann", "users=bob").wantSaved()
+	job.Part = true
+	added := job
+	added.ID, added.User, added.Submitted = "added", "bob", time.Now()
+	require.NoError(t, c.store.SaveJobs(t.Context(), c.state().Cluster, []domain.Job{added, job}))
+	c.signIn("bob").post(jobPath(added) + "/hold").want(http.StatusForbidden)
+	c.signIn("bob").get(jobPath(added) + "/log").want(http.StatusForbidden)
 }
 
 func TestALogIsPlainText(t *testing.T) {

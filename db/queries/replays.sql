@@ -24,16 +24,14 @@ SELECT answer FROM replays WHERE id = $1;
 UPDATE replays SET state = 'cancelled', plan = '{}' WHERE id = $1 AND state IN ('waiting', 'running');
 
 -- name: ClaimReplay :one
-WITH claimed AS (
-    UPDATE replays SET state = 'running', attempt = attempt + 1, heard_at = now(), percent = 0
-    WHERE replays.id = (
-        SELECT due.id FROM replays due
-        WHERE due.state IN ('waiting', 'running') AND (due.state = 'waiting' OR due.heard_at < now() - interval '30 seconds')
-        ORDER BY due.id LIMIT 1 FOR UPDATE SKIP LOCKED
-    ) RETURNING *
-)
-SELECT claimed.id, claimed.attempt, claimed.reach, claimed.question, claimed.plan, clusters.name AS cluster, users.name AS user_name
-FROM claimed JOIN clusters ON clusters.id = claimed.cluster_id JOIN users ON users.id = claimed.user_id;
+UPDATE replays SET state = 'running', attempt = attempt + 1, heard_at = now(), percent = 0
+WHERE replays.id = (
+    SELECT due.id FROM replays due
+    WHERE due.state IN ('waiting', 'running') AND (due.state = 'waiting' OR due.heard_at < now() - interval '30 seconds')
+    ORDER BY due.id LIMIT 1 FOR UPDATE SKIP LOCKED
+) RETURNING replays.id, replays.attempt, replays.reach, replays.question, replays.plan,
+    (SELECT clusters.name FROM clusters WHERE clusters.id = replays.cluster_id)::text AS cluster,
+    (SELECT users.name FROM users WHERE users.id = replays.user_id)::text AS user_name;
 
 -- name: NoteReplayProgress :execrows
 UPDATE replays SET heard_at = now(), percent = $3 WHERE id = $1 AND attempt = $2 AND state = 'running';

@@ -24,24 +24,22 @@ func (q *Queries) CancelReplay(ctx context.Context, id int64) error {
 }
 
 const claimReplay = `-- name: ClaimReplay :one
-WITH claimed AS (
-    UPDATE replays SET state = 'running', attempt = attempt + 1, heard_at = now(), percent = 0
-    WHERE replays.id = (
-        SELECT due.id FROM replays due
-        WHERE due.state IN ('waiting', 'running') AND (due.state = 'waiting' OR due.heard_at < now() - interval '30 seconds')
-        ORDER BY due.id LIMIT 1 FOR UPDATE SKIP LOCKED
-    ) RETURNING id, cluster_id, user_id, reach, asked_at, question, plan, state, attempt, heard_at, percent, failure, answer
-)
-SELECT claimed.id, claimed.attempt, claimed.reach, claimed.question, claimed.plan, clusters.name AS cluster, users.name AS user_name
-FROM claimed JOIN clusters ON clusters.id = claimed.cluster_id JOIN users ON users.id = claimed.user_id
+UPDATE replays SET state = 'running', attempt = attempt + 1, heard_at = now(), percent = 0
+WHERE replays.id = (
+    SELECT due.id FROM replays due
+    WHERE due.state IN ('waiting', 'running') AND (due.state = 'waiting' OR due.heard_at < now() - interval '30 seconds')
+    ORDER BY due.id LIMIT 1 FOR UPDATE SKIP LOCKED
+) RETURNING replays.id, replays.attempt, replays.reach, replays.question, replays.plan,
+    (SELECT clusters.name FROM clusters WHERE clusters.id = replays.cluster_id)::text AS cluster,
+    (SELECT users.name FROM users WHERE users.id = replays.user_id)::text AS user_name
 `
 
 type ClaimReplayRow struct {
 	ID       int64
 	Attempt  int32
 	Reach    string
-	Question []byte
-	Plan     []byte
+	Question whatif.Question
+	Plan     domain.Plan
 	Cluster  string
 	UserName string
 }
