@@ -71,9 +71,9 @@ func openTwiceReadable(path string) (file *os.File, name string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	_, copyErr := io.Copy(spool, file)
-	_, seekErr := spool.Seek(0, io.SeekStart)
-	return spool, name, errors.Join(os.Remove(spool.Name()), copyErr, seekErr)
+	removeErr := os.Remove(spool.Name())
+	_, err = io.Copy(spool, file)
+	return spool, name, errors.Join(removeErr, err)
 }
 
 func describeReplay(r *report, side whatif.Side) {

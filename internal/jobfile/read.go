@@ -42,9 +42,6 @@ func (r Reader) InOrder(file io.ReadSeeker, visit func(Row) error) error {
 	if err != nil {
 		return err
 	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
 	if sorted {
 		return r.read(file, visit)
 	}
@@ -60,7 +57,10 @@ func (r Reader) InOrder(file io.ReadSeeker, visit func(Row) error) error {
 	return err
 }
 
-func (r Reader) read(content io.Reader, visit func(Row) error) error {
+func (r Reader) read(content io.ReadSeeker, visit func(Row) error) error {
+	if _, err := content.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
 	file := textfile.File{Name: r.Name}
 	t, err := openTable(file, content)
 	if err != nil {

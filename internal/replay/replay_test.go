@@ -65,7 +65,7 @@ func records(parts ...journal.Part) replay.Jobs {
 }
 
 func TestFiguresOfAFile(t *testing.T) {
-	state := Given(Queue("a", "users=ann"), Queue("b", "min.gpu=8"))
+	state := Given(Queue("a", "users=ann min.gpu=8"), Queue("b", "min.gpu=8"))
 	side, err := replay.Play(setupOf(state, domain.Interval{}), rows(
 		"first,a,ann,0,7200,1,1,1,8", "borrows,a,stranger,0,7200,1,1,1,8", "reclaims,b,,3600,3600,1,1,1,8",
 		"huge,b,,3600,60,1,1,1,9", "lost,gone,,0,60,1,1,1,1", "late,b,,3600,3600,1,1,1,8"))

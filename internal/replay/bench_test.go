@@ -1,4 +1,4 @@
-package sim_test
+package replay_test
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -18,8 +19,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/jobfile"
+	"github.com/allot-project/allot/internal/replay"
 	"github.com/allot-project/allot/internal/scenario"
-	"github.com/allot-project/allot/internal/sim"
 )
 
 const (
@@ -74,10 +76,10 @@ func tracePlan() domain.Plan {
 }
 
 // traceJobs are in the order of their creation. Their queue is only the name of their pool.
-func traceJobs(b *testing.B) (jobs []sim.Job) {
+func traceJobs(b *testing.B) (jobs []jobfile.Row) {
 	for _, row := range readTrace(b, "openb_pod_list_default.csv") {
-		job := sim.Job{Duration: time.Duration(number(row[9])-number(row[8])) * time.Second, Resumes: true}
-		job.ID, job.Queue, job.Submitted = row[0], "default", scenario.Epoch.Add(time.Duration(number(row[8]))*time.Second)
+		job := jobfile.Row{Duration: time.Duration(number(row[9])-number(row[8])) * time.Second}
+		job.Name, job.Queue, job.Submitted = row[0], "default", scenario.Epoch.Add(time.Duration(number(row[8]))*time.Second)
 		job.Pod = domain.Amounts{domain.CPU: number(row[1]), domain.Memory: number(row[2]) * domain.MiB}
 		switch cards, part := number(row[3]), number(row[4]); {
 		case cards > 0 && part < 1000:
@@ -87,59 +89,58 @@ func traceJobs(b *testing.B) (jobs []sim.Job) {
 		}
 		jobs = append(jobs, job)
 	}
-	slices.SortStableFunc(jobs, func(a, b sim.Job) int { return a.Submitted.Compare(b.Submitted) })
+	slices.SortStableFunc(jobs, func(a, b jobfile.Row) int { return a.Submitted.Compare(b.Submitted) })
 	return jobs
 }
 
-// replay runs so many jobs to their ends, and reports what shows that they met contention.
-func replay(b *testing.B, nodes []domain.Node, count int, job func(i int) sim.Job) {
-	var evictions, finished, alive, mostAlive int
-	var waited time.Duration
-	var heap uint64
-	m, err := sim.New(sim.Config{Now: scenario.Epoch, Plan: tracePlan(), Nodes: nodes, Report: func(e sim.Event) {
-		switch e.Kind {
-		case sim.Submitted:
-			alive++
-			mostAlive = max(mostAlive, alive)
-		case sim.Evicted:
-			evictions++
-		case sim.Finished:
-			alive, finished, waited = alive-1, finished+1, waited+(e.At.Sub(e.Job.Submitted)-e.Job.Duration)/time.Duration(count)
-		}
-	}})
+// measure writes so many jobs to a file, and times what `allot replay` does with it. It reports what shows that they met contention.
+func measure(b *testing.B, nodes []domain.Node, count int, job func(i int) jobfile.Row) {
+	file, err := os.Create(filepath.Join(b.TempDir(), "jobs.csv"))
 	require.NoError(b, err)
-	for i := range count {
-		next := job(i)
-		m.Advance(next.Submitted)
-		require.NoError(b, m.Submit(next))
-		if i == count-1 {
-			var stats runtime.MemStats
-			runtime.GC()
-			runtime.ReadMemStats(&stats)
-			heap = stats.HeapAlloc
+	b.Cleanup(func() { require.NoError(b, file.Close()) })
+	require.NoError(b, jobfile.Write(file, func(write func(jobfile.Row) error) (err error) {
+		for i := 0; i < count && err == nil; i++ {
+			err = write(job(i))
 		}
+		return err
+	}))
+	slices.SortFunc(nodes, func(a, b domain.Node) int { return cmp.Compare(a.Name, b.Name) })
+	setup := replay.Setup{Plan: tracePlan(), Nodes: nodes}
+
+	for b.Loop() {
+		scenario.Must(file.Seek(0, io.SeekStart))
+		var stats runtime.MemStats
+		var read, started, evictions int
+		var waited float64
+		side, err := replay.Play(setup, func(visit func(replay.Job) error) error {
+			return replay.FromFile(jobfile.Reader{}, file)(func(job replay.Job) error {
+				if read++; read == count {
+					runtime.GC()
+					runtime.ReadMemStats(&stats)
+				}
+				return visit(job)
+			})
+		})
+		require.NoError(b, err)
+		for _, q := range side.Queues {
+			started, evictions, waited = started+q.Started, evictions+q.Evictions, waited+q.WaitMean*float64(q.Waits)
+		}
+		require.Equal(b, count, started)
+		b.ReportMetric(float64(evictions), "evictions")
+		b.ReportMetric(waited/float64(count), "mean-wait-s")
+		b.ReportMetric(float64(stats.HeapAlloc>>20), "heap-MiB")
 	}
-	for at, due := m.Next(); due; at, due = m.Next() {
-		m.Advance(at)
-	}
-	require.Equal(b, count, finished)
-	b.ReportMetric(float64(evictions), "evictions")
-	b.ReportMetric(float64(mostAlive), "most-alive")
-	b.ReportMetric(waited.Seconds(), "mean-wait-s")
-	b.ReportMetric(float64(heap>>20), "heap-MiB")
 }
 
 func BenchmarkTrace(b *testing.B) {
 	nodes, jobs := traceNodes(b), traceJobs(b)
 	for name, speed := range map[string]time.Duration{"as recorded": 1, "all within an hour": 3600} {
 		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				replay(b, nodes, len(jobs), func(i int) sim.Job {
-					job := jobs[i]
-					job.Queue, job.Submitted = fmt.Sprint(job.Queue, "-", i%traceQueues), scenario.Epoch.Add(job.Submitted.Sub(scenario.Epoch)/speed)
-					return job
-				})
-			}
+			measure(b, nodes, len(jobs), func(i int) jobfile.Row {
+				job := jobs[i]
+				job.Queue, job.Submitted = fmt.Sprint(job.Queue, "-", i%traceQueues), scenario.Epoch.Add(job.Submitted.Sub(scenario.Epoch)/speed)
+				return job
+			})
 		})
 	}
 }
@@ -147,21 +148,19 @@ func BenchmarkTrace(b *testing.B) {
 // BenchmarkMillion draws its jobs' sizes from the trace. Each day brings more than the nodes can run, and each night less.
 func BenchmarkMillion(b *testing.B) {
 	nodes, jobs := traceNodes(b), traceJobs(b)
-	for b.Loop() {
-		random, at := rand.New(rand.NewPCG(1, 1)), scenario.Epoch
-		replay(b, nodes, *millionJobs, func(i int) sim.Job {
-			pause := 4 * time.Second
-			if at.Hour() >= 8 && at.Hour() < 18 {
-				pause = 2400 * time.Millisecond
-			}
-			at = at.Add(time.Duration(random.ExpFloat64() * float64(pause)))
-			job, team := jobs[random.IntN(len(jobs))], (min(random.IntN(traceQueues), random.IntN(traceQueues))+at.YearDay())%traceQueues
-			job.ID, job.Queue, job.Submitted = strconv.Itoa(i), fmt.Sprint(job.Queue, "-", team), at
-			job.Duration = time.Duration(random.ExpFloat64() * float64(2*time.Hour))
-			if job.Pod[domain.SharedGPU] == 0 {
-				job.Duration *= 4
-			}
-			return job
-		})
-	}
+	random, at := rand.New(rand.NewPCG(1, 1)), scenario.Epoch
+	measure(b, nodes, *millionJobs, func(i int) jobfile.Row {
+		pause := 4 * time.Second
+		if at.Hour() >= 8 && at.Hour() < 18 {
+			pause = 2400 * time.Millisecond
+		}
+		at = at.Add(time.Duration(random.ExpFloat64() * float64(pause)))
+		job, team := jobs[random.IntN(len(jobs))], (min(random.IntN(traceQueues), random.IntN(traceQueues))+at.YearDay())%traceQueues
+		job.Name, job.Queue, job.Submitted = strconv.Itoa(i), fmt.Sprint(job.Queue, "-", team), at
+		job.Duration = time.Duration(random.ExpFloat64() * float64(2*time.Hour))
+		if job.Pod[domain.SharedGPU] == 0 {
+			job.Duration *= 4
+		}
+		return job
+	})
 }
