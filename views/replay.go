@@ -89,10 +89,10 @@ func replayFigures() []replayFigure {
 // missText says by how much the model is off the record.
 func missText(model, recorded float64) string {
 	if recorded == 0 {
-		return "—"
+		return ""
 	}
 	percent := math.Round(1000*(model-recorded)/recorded) / 10
-	return either(percent == 0, "0%", fmt.Sprintf("%+.1f%%", percent))
+	return either(percent == 0, "(±0%)", fmt.Sprintf("(%+.1f%%)", percent))
 }
 
 func unstartedTexts(side whatif.Side, queues []string) (texts []string) {

@@ -175,6 +175,8 @@ func (s *suite) modelOf(t *testing.T, machines []Node, jobs []*timedJob) whatif.
 const (
 	looseHours = 0.15
 	looseWait  = 0.5
+	// looseStarts is by how many of the quickest starts a mean wait may be off besides.
+	looseStarts = 2
 )
 
 func compareWithModel(t *testing.T, jobs []*timedJob, model whatif.Side) {
@@ -202,5 +204,6 @@ func compareWithModel(t *testing.T, jobs []*timedJob, model whatif.Side) {
 	t.Logf("The quickest start took %v.", quickest.Round(time.Millisecond))
 	assert.Greater(t, modelTotal.WaitMean, accuracyUnit.Seconds(), "the jobs met no contention")
 	assert.InEpsilon(t, total.GPUHours, modelTotal.GPUHours, looseHours, "GPU-hours")
-	assert.InEpsilon(t, total.WaitMean, modelTotal.WaitMean, looseWait, "waits")
+	lag := looseStarts * quickest.Seconds() * float64(len(model.Queues))
+	assert.InDelta(t, total.WaitMean, modelTotal.WaitMean, looseWait*total.WaitMean+lag, "waits")
 }

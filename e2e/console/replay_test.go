@@ -38,7 +38,7 @@ func TestTheDemosPastIsReplayed(t *testing.T) {
 	b.Screenshot("replay-answer-phone")
 
 	b = c.browseAs(t, allottest.AdminName, browsertest.WithoutJavaScript)
-	b.Open("/clusters/demo/pools/h100")
+	b.Open("/clusters/demo/pools/a100")
 	b.Click("Suggest a plan")
 	b.Click("Start the replay")
 	b.Screenshot("replay-progress")

@@ -160,7 +160,12 @@ func bursts(first, second string) replay.Jobs {
 			lines = append(lines, fmt.Sprintf("b,%s,,%d,600,1,0,0,8", queue, start+300))
 		}
 	}
-	return rows(lines...)
+	return func(visit func(replay.Job) error) error {
+		return rows(lines...)(func(job replay.Job) error {
+			job.Ended = job.Submitted // so that none is carried into the second half
+			return visit(job)
+		})
+	}
 }
 
 func TestSuggestions(t *testing.T) {

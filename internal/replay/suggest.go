@@ -139,6 +139,7 @@ func (s Search) stepsFrom(t trial) (divisions [][]domain.AllocationChange) {
 	}
 	worst := allotment(t.worst().Queue)
 	take := func(donor *domain.Allotment, spare domain.Amount) {
+		spare = min(spare, worst.Figures.Of(r).Reachable.Minus(worst.Figures.Of(r).Min)) // more would pass its maximum or quota
 		for _, parts := range []domain.Amount{1, 2, 4} {
 			if amount := spare / parts / r.Unit() * r.Unit(); amount > 0 {
 				divisions = append(divisions, s.changesOf(domain.Move(donor, worst, r, amount)))
