@@ -51,10 +51,11 @@ func newRoom(s *shape, p *pool) *room {
 			continue
 		}
 		if within := s.like.Within; within != "" || group < 0 {
-			name, known := n.Labels[within], false
+			name := n.Labels[within]
 			if within == corev1.LabelHostname {
 				name = n.Name
 			}
+			var known bool
 			if group, known = groups[name]; !known {
 				group = int32(len(groups))
 				groups[name], r.inGroup, whenEmpty = group, append(r.inGroup, 0), append(whenEmpty, 0)

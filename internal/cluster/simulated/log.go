@@ -97,7 +97,8 @@ func lineCount(run domain.Exit) int {
 
 // logLine marks every line, since a reader may see only the last few.
 func logLine(run domain.Exit, i int) string {
-	at, text := run.Job.PlacedAt.Add(time.Duration(i)*linePause), ""
+	at := run.Job.PlacedAt.Add(time.Duration(i) * linePause)
+	var text string
 	switch isLast := isOver(run) && i == lineCount(run)-1; {
 	case i == 0:
 		text = "This log is made up. No program runs."
