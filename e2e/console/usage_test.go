@@ -40,7 +40,7 @@ func TestAnIdleGuaranteeIsGivenToAStarvedQueue(t *testing.T) {
 	}
 	b.Open(report)
 	assert.Empty(t, b.Texts("[data-finding='idle vision']"))
-	b.WaitForText("its minimum covers that today")
+	assert.Contains(t, b.Texts("[data-finding='starved speech'] .button")[0], "Modify the allocation", "nothing is left to propose")
 }
 
 func TestASubUserReachesTheirOwnUsage(t *testing.T) {
