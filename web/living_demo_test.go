@@ -49,7 +49,7 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 
 	require.NoError(t, demo.Enliven(ctx, c.store))
 	alive := c.demoState()
-	assert.Equal(t, before.Plan, alive.Plan)
+	assert.Equal(t, []domain.Part{{Billing: domain.BillingZone}, {Billing: domain.BillingPrices}}, domain.Diff(before.Plan, alive.Plan))
 	require.NoError(t, demo.Enliven(ctx, c.store))
 	assert.Equal(t, alive.Jobs, c.demoState().Jobs, "a second start adds nothing")
 

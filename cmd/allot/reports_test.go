@@ -62,3 +62,18 @@ func TestUsageHasTheSameHoursInEveryForm(t *testing.T) {
 func TestUsageThatWasNeverSampledIsNotZero(t *testing.T) {
 	assert.Regexp(t, `^From .* UTC, of which 0% was sampled\.\n$`, newLab(t).ok("usage"))
 }
+
+func TestAStatementSaysWhatHasNoPrice(t *testing.T) {
+	s := newBusyLab(t)
+	state, err := s.store.State(t.Context(), "lab")
+	require.NoError(t, err)
+	start, gpus := domain.Calendar{}.Month(time.Now()).From.AddDate(0, -1, 0), domain.Amounts{domain.GPU: 2}
+	job := domain.Job{ID: "old", Queue: "vision", User: "ann", Submitted: start, Started: start, Placed: []domain.Placed{{Pool: domain.DefaultPool, Requests: gpus}}}
+	require.NoError(t, s.store.RecordExits(t.Context(), state, []domain.Exit{{Job: job, At: start.Add(time.Hour), Outcome: domain.Succeeded}}))
+
+	command := "statement --by user --month " + start.Format("2006-01")
+	shown := squeezed(s.ok(command))
+	assert.Contains(t, shown, "ann 0.00 2.00 0.00 no price\n")
+	assert.Contains(t, shown, "There is no price for 2.00 GPU-hours")
+	assert.Contains(t, s.ok(command+" -o csv"), "\nann,0.00,2.00,0.00,")
+}

@@ -51,6 +51,11 @@ func TestEveryPageFitsTheLongestNames(t *testing.T) {
 	}
 	w.follow(at.Page("overwrite"), at.Pool(pool)+"/new-allocation") // no link leads to these
 
+	for _, by := range []string{"tenant", "user", "line"} { // each has its own columns
+		w.seen[w.routeOf(at.Statement())] = false
+		w.follow(at.Statement() + "?by=" + by)
+	}
+
 	require.NoError(t, chi.Walk(s.router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		if method == http.MethodGet && isPage(route) {
 			assert.True(t, w.seen[route] || ofMember[route], "no link leads to %s: give the scene what it needs, or start from it", route)

@@ -146,6 +146,11 @@ func (s scene) addPlan() {
 			allocation.Policies[member] = domain.UserPolicy{Weight: 2, Max: domain.Limits{domain.GPU: domain.LimitOf(8)}}
 			q.Allocations[pool] = allocation
 		}),
+		func(s *scenario.Scenario) {
+			*s.Plan.Billing = domain.Billing{
+				Zone: "America/Argentina/Buenos_Aires", Currency: "ARS", Prices: domain.Prices{"2026-01-01": {domain.BillableModel(model): 1_234_567_891_234, domain.BillableCPU: 1}},
+			}
+		},
 	}} {
 		s.must(s.store.Change(s.t.Context(), db.Edit{
 			Cluster: cluster, By: s.user(admin), Summary: "Changed queue " + domain.Quote(queue),

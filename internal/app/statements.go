@@ -32,6 +32,6 @@ func (a *App) Statement(ctx context.Context, s Scope, months ledger.Months, ask 
 	}
 	history, err := a.store.UsageHistory(ctx, s.Cluster)
 	view := statement.View(s.Access, ask)
-	view.Simulated = !history.DemoUntil.IsZero()
+	view.Simulated = s.Cluster.Simulated() || view.From.Before(history.DemoUntil)
 	return view, err
 }

@@ -35,7 +35,13 @@ func Enliven(ctx context.Context, store *db.Store) error {
 		return err
 	}
 	jobs = domain.Keep(jobs, func(job domain.Job) bool { return state.Plan.Has(domain.QueueHolder(job.Queue)) })
-	return store.Simulate(ctx, state.Cluster, parts, jobs)
+	if err := loadPrices(ctx, store, time.Now()); err != nil {
+		return err
+	}
+	if err := store.Simulate(ctx, state.Cluster, parts, jobs); err != nil {
+		return err
+	}
+	return loadStatements(ctx, store, then, time.Now())
 }
 
 // hasDemoNodes reports whether a cluster is for planning only, with the demo's scheduler and nodes.
