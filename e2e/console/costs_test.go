@@ -3,6 +3,7 @@ package console
 import (
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,8 +18,7 @@ func TestAPriceDatedIntoAClosedMonthLeavesItsStatement(t *testing.T) {
 	b.Open("/clusters/demo/usage")
 	b.Click("Monthly statement")
 	b.WaitForText("Simulated.")
-	months := b.Texts("#month option")
-	b.Choose("Month", months[len(months)-1])
+	b.Choose("Month", time.Now().UTC().AddDate(0, 0, -34).Format("January 2006")) // it has jobs, and has closed
 	b.Click("Show")
 	b.WaitForText("will not change")
 	closed, total := b.Address(), b.Texts("tr.total .num")
@@ -35,10 +35,10 @@ func TestAPriceDatedIntoAClosedMonthLeavesItsStatement(t *testing.T) {
 	b.Screenshot("prices")
 	b.Click("Add prices")
 	b.Fill("From", "2020-01-01")
-	b.Fill("NVIDIA H200", "4,10")
+	b.Fill("NVIDIA-L40S", "4,10")
 	b.Click("OK")
 	assert.Len(t, problems(b), 1)
-	b.Fill("NVIDIA H200", "4.10")
+	b.Fill("NVIDIA-L40S", "4.10")
 	b.Click("Preview")
 	b.WaitForText("dated into a closed month")
 	b.Screenshot("prices-preview")
