@@ -13,7 +13,7 @@ import (
 )
 
 func TestAPriceDatedIntoAClosedMonthLeavesItsStatement(t *testing.T) {
-	c := console{Server: allottest.New(t, "--demo")}
+	c := startAsGiven(t, "--demo")
 	b := c.browseAs(t, allottest.AdminName, browsertest.WithoutJavaScript)
 	b.Open("/clusters/demo/usage")
 	b.Click("Monthly statement")
