@@ -3,11 +3,12 @@ package console
 import (
 	"testing"
 
+	"github.com/allot-project/allot/e2e/allottest"
 	"github.com/allot-project/allot/e2e/browsertest"
 )
 
 func TestRecentUseAndMaxRunTime(t *testing.T) {
-	b := demoAdmin(t, browsertest.WithJavaScript)
+	b := startAsGiven(t, "--demo").browseAs(t, allottest.AdminName, browsertest.WithJavaScript)
 	show := func(text, picture string) {
 		b.WaitForText(text)
 		checkEveryScreen(b)
