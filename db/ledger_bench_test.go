@@ -25,7 +25,7 @@ func BenchmarkStatement(b *testing.B) {
 	admin := domain.NewAccess(domain.User{Role: domain.RoleAdmin}, state.Plan)
 	read := func(b *testing.B) {
 		s := scenario.Must(books.store.Statement(b.Context(), state, books.month, time.Now()))
-		require.Len(b, s.View(admin, ledger.Ask{By: ledger.ByQueue}).Rows, 1002)
+		require.Len(b, s.View(admin, ledger.Ask{By: ledger.ByQueue}).Rows, 1001) // with the idle reserve of the queue a
 	}
 	b.Run("first of the hour", func(b *testing.B) {
 		for b.Loop() {
