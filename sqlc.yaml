@@ -24,11 +24,16 @@ sql:
           - { column: revisions.overlay, go_type: github.com/allot-project/allot/domain/timed.Overlay }
           - { column: kept_policies.policy, go_type: github.com/allot-project/allot/domain.UserPolicy }
           - { column: revisions.undo, go_type: github.com/allot-project/allot/domain/attached.Undo }
+          - { column: recent_uses.recent, go_type: github.com/allot-project/allot/domain.RecentUse }
           - { column: nodes.node, go_type: github.com/allot-project/allot/domain.Node }
           - { column: jobs.job, go_type: github.com/allot-project/allot/domain.Job }
           - { column: job_parts.part, go_type: github.com/allot-project/allot/domain/journal.Part }
           - { column: ended_jobs.summary, go_type: github.com/allot-project/allot/domain/journal.Summary }
           - { column: ledger_terms.terms, go_type: github.com/allot-project/allot/domain/ledger.Terms }
           - { column: statements.statement, go_type: github.com/allot-project/allot/domain/ledger.Statement }
+          - { column: replays.question, go_type: github.com/allot-project/allot/domain/whatif.Question }
+          - { column: replays.plan, go_type: github.com/allot-project/allot/domain.Plan }
+          - { column: replays.state, go_type: github.com/allot-project/allot/domain/whatif.State }
+          - { column: replays.answer, go_type: github.com/allot-project/allot/domain/whatif.Comparison }
           - { column: usage_clocks.eras, go_type: { import: github.com/allot-project/allot/domain/report, type: Era, slice: true } }
           - { column: seats.holder_kind, go_type: github.com/allot-project/allot/domain.HolderKind }

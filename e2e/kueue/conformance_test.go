@@ -18,8 +18,16 @@ func TestConformanceOnNodes(t *testing.T) {
 	conformance.RunOnNodes(t, ownKueue(t))
 }
 
+func TestFairOverTime(t *testing.T) {
+	conformance.RunFairOverTime(t, ownKueue(t))
+}
+
 func TestAlibabaTrace(t *testing.T) {
 	conformance.RunTrace(t, ownKueue(t))
+}
+
+func TestReplayAccuracy(t *testing.T) {
+	conformance.RunAccuracy(t, ownKueue(t))
 }
 
 // ownKueue starts a cluster for a test that mostly waits, and so runs beside the others.

@@ -44,6 +44,7 @@ type Cluster struct {
 	Scheduler         domain.SchedulerKind
 	SchedulerSettings domain.SchedulerSettings
 	Identity          domain.ClusterIdentity
+	RecentUseVersion  int64
 }
 
 type Delivery struct {
