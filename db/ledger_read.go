@@ -25,7 +25,7 @@ func readLedger(ctx context.Context, q *query.Queries, state *domain.State) (ope
 	row, err := q.GetLedger(ctx, query.GetLedgerParams{ClusterID: state.Cluster.ID, LongBreak: int64(ledger.Probation / time.Second)})
 	l := row.Ledger
 	book := ledger.Book{
-		Calendar: state.Plan.Calendar(), SettledIn: l.SettledIn, Began: l.Began, Seen: row.Seen, Watched: row.Watched,
+		Calendar: state.Plan.Calendar(), SettledIn: l.SettledIn, Began: l.Began, Seen: row.Seen, Told: row.Told, Watched: row.Watched,
 		Closed: domain.Date(l.Closed), Opens: l.Opens, Settled: l.Settled, Edition: l.Edition,
 	}
 	if l.Amended != nil {

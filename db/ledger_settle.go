@@ -47,7 +47,7 @@ func settleSome(ctx context.Context, q *query.Queries, state *domain.State) (mor
 	switch _, stored := l.Stored(); {
 	case err != nil:
 		return false, unlessGone(err)
-	case l.Closes():
+	case l.Closes(len(l.billing.Prices) > 0):
 		return true, l.close(ctx)
 	case stored.Before(l.Due()):
 		return true, l.settle(ctx)

@@ -70,7 +70,7 @@ func (s *Store) caseOf(ctx context.Context, reader domain.User, r timed.Request)
 	} else if err != nil {
 		return c, err
 	}
-	c.Calendar = c.State.Plan.Calendar()
+	c.Calendar = calendarFor(reader, c.State.Plan)
 	c.Decides = timed.Decides(domain.NewAccess(reader, c.State.Plan), r)
 	c.Overlay, err = s.Overlay(ctx, c.State.Cluster)
 	return c, err
@@ -97,16 +97,24 @@ func (s *Store) SearchRequests(ctx context.Context, search timed.RequestSearch) 
 		}
 		requests, total = append(requests, r), int(row.Total)
 	}
-	return requests, total, cmp.Or(err, s.addCalendars(ctx, requests))
+	return requests, total, cmp.Or(err, s.addCalendars(ctx, search.Reader, requests))
 }
 
-func (s *Store) addCalendars(ctx context.Context, requests []timed.Request) error {
+// calendarFor is UTC for a stranger to the cluster, to whom its zone would tell that it exists.
+func calendarFor(reader domain.User, plan domain.Plan) domain.Calendar {
+	if reader.IsAdmin() || slices.Contains(plan.Users(), reader.Name) {
+		return plan.Calendar()
+	}
+	return domain.Calendar{}
+}
+
+func (s *Store) addCalendars(ctx context.Context, reader domain.User, requests []timed.Request) error {
 	calendars := map[string]domain.Calendar{}
 	for i, r := range requests {
 		if _, known := calendars[r.Cluster]; !known {
 			switch state, err := s.State(ctx, r.Cluster); {
 			case err == nil:
-				calendars[r.Cluster] = state.Plan.Calendar()
+				calendars[r.Cluster] = calendarFor(reader, state.Plan)
 			case !errors.Is(err, domain.ErrNotFound):
 				return err
 			}
@@ -165,7 +173,7 @@ func (s *Store) Ask(ctx context.Context, by domain.User, r timed.Request, unread
 	if c.State != nil {
 		plan = c.State.Plan
 	}
-	r = r.EndingIn(plan.Calendar())
+	r = r.EndingIn(c.Calendar)
 	err = s.transact(ctx, func(q *query.Queries) error {
 		pending, err := lockPending(ctx, q, by, now)
 		if err != nil {

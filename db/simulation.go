@@ -57,5 +57,8 @@ func (s *Store) forgetSimulation(ctx context.Context, q *query.Queries, row quer
 	if err := s.putJobs(ctx, q, row.Name, nil); err != nil {
 		return err
 	}
+	if err := q.DeleteLedger(ctx, row.ID); err != nil {
+		return err
+	}
 	return q.DeleteJobRecords(ctx, row.ID)
 }

@@ -30,6 +30,9 @@ func backdatingWarnings(ctx context.Context, q *query.Queries, out Outcome) ([]s
 	if out.Before.Plan.Billing.Equal(out.After.Plan.Billing) {
 		return nil, nil
 	}
+	if len(out.Before.Plan.Billed().Prices) > 0 && len(out.After.Plan.Billed().Prices) == 0 {
+		return []string{"This removes all prices. A month that closes without them never gets a cost."}, nil
+	}
 	l, err := readLedger(ctx, q, out.Before)
 	if err != nil || l.Closed == "" {
 		return nil, unlessGone(err)

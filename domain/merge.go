@@ -153,6 +153,12 @@ func (m *Merge) keepDefaultPool(old, incoming Plan) {
 
 // keep puts back the parts of the old plan that the new one lacks.
 func (m *Merge) keep(old Plan) {
+	if stated, was := m.Plan.Billed(), old.Billed(); len(was.Prices) > 0 && stated.Currency == was.Currency { // each date is kept by itself
+		prices := Prices{}
+		maps.Copy(prices, was.Prices)
+		maps.Copy(prices, stated.Prices)
+		m.Plan.Billing.Prices = prices
+	}
 	incoming := m.Plan.Clone()
 	var claimed []string
 	for _, queue := range incoming.Queues {

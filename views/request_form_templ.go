@@ -311,7 +311,7 @@ func RequestForm(s Shell, d RequestFormData) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						until := newField(f.Problems, "until", "Last day", f.Until, either(f.ForQuota(), "", "Optional. ")+"The grant ends by itself when this day ends in the cluster’s time zone.")
+						until := newField(f.Problems, "until", "Last day", f.Until, either(f.ForQuota(), "", "Optional. ")+"The grant ends by itself when this day ends in the cluster’s time zone, or in UTC if you are new to the cluster.")
 						templ_7745c5c3_Var14 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 							templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 							templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -108,4 +108,10 @@ func TestGrantsAndJobHistoryFollowTheZone(t *testing.T) {
 	assert.Equal(t, last.Time().Add(10*time.Hour), request.Until.UTC())
 	assert.Contains(t, ann.page("/requests/1").text("main"), last.String()+" (Pacific/Kiritimati)")
 	assert.Contains(t, ann.page("/requests").text("main"), last.String())
+
+	c.addUsers("stranger")
+	stranger := c.signIn("stranger")
+	stranger.post("/requests", "kind=access", "cluster=lab", "queue=theirs", "until="+string(last)).wantSaved()
+	assert.NotContains(t, stranger.page("/requests/2").body, "Kiritimati", "that would tell that the cluster exists")
+	assert.Contains(t, c.admin.page("/requests/2").text("main"), ", until 14:00")
 }

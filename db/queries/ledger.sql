@@ -2,7 +2,7 @@
 INSERT INTO ledgers (cluster_id, began, opens) VALUES (@cluster_id, @at, @at) ON CONFLICT DO NOTHING;
 
 -- name: GetLedger :one
-SELECT sqlc.embed(l), coalesce(c.confirmed_at, l.began)::timestamptz AS seen,
+SELECT sqlc.embed(l), coalesce(c.confirmed_at, l.began)::timestamptz AS seen, coalesce(c.exits_at, c.confirmed_at, l.began)::timestamptz AS told,
     greatest(l.began, (
         SELECT max(b.until) FROM ledger_breaks b WHERE b.cluster_id = l.cluster_id AND extract(epoch FROM b.until - b.since) >= @long_break::bigint
     ))::timestamptz AS watched
@@ -111,3 +111,6 @@ SELECT statement FROM statements WHERE cluster_id = $1 AND month = $2;
 
 -- name: ListClosedMonths :many
 SELECT month FROM statements WHERE cluster_id = $1 ORDER BY month;
+
+-- name: DeleteLedger :exec
+DELETE FROM ledgers WHERE cluster_id = $1;

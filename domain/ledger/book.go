@@ -15,6 +15,10 @@ const (
 	// Probation is how long Allot must have watched before it closes a month: after it is first connected, so that prices
 	// can be entered, and after it was away for as long, so that neither late news nor a wrong clock is sealed in.
 	Probation = 24 * time.Hour
+	// exitsPatience is how long a month waits for a cluster that does not tell of its exits.
+	exitsPatience = 7 * 24 * time.Hour
+	// pricesPatience is how long a new ledger waits for the first prices before it closes a month without any.
+	pricesPatience = 31 * 24 * time.Hour
 )
 
 // Book says how far a cluster's ledger has got.
@@ -24,6 +28,8 @@ type Book struct {
 	SettledIn string
 	// Began is when the records began, Seen when the jobs were last known to be current, and Watched since when they have been with no long break.
 	Began, Seen, Watched time.Time
+	// Told is how far the cluster has told of all exits.
+	Told time.Time
 	// Closed is the first day of the last month that has closed, and Opens that month's end. Until one has, Opens is the earliest that is on record.
 	Closed domain.Date
 	Opens  time.Time
@@ -80,10 +86,11 @@ func (b Book) Stored() (before domain.Date, until time.Time) {
 func (b Book) Due() time.Time { return b.Seen.Add(-settleAfter).Truncate(time.Hour) }
 
 // Closes reports whether the first open month is ready to close.
-func (b Book) Closes() bool {
+func (b Book) Closes(priced bool) bool {
 	_, stored := b.Stored()
 	end := b.Start(b.FirstOpen().Plus(1, 0))
-	return !stored.Before(end) && b.Seen.Sub(end) >= CloseAfter && b.Seen.Sub(b.Watched) >= Probation
+	return !stored.Before(end) && b.Seen.Sub(end) >= CloseAfter && b.Seen.Sub(b.Watched) >= Probation &&
+		(!b.Told.Before(end) || b.Seen.Sub(end) >= exitsPatience) && (priced || b.Seen.Sub(b.Began) >= pricesPatience)
 }
 
 // Months are those that have a statement, each by its first day.

@@ -138,9 +138,14 @@ func TestEachReaderGetsTheirOwnLines(t *testing.T) {
 func TestWhenAMonthCloses(t *testing.T) {
 	end := InUTC("2026-02-01 00:00")
 	closes := func(seen, watched time.Duration) bool {
-		return ledger.Book{SettledIn: "UTC", Opens: Epoch, Settled: end, Seen: end.Add(seen), Watched: end.Add(watched)}.Closes()
+		return ledger.Book{SettledIn: "UTC", Opens: Epoch, Settled: end, Seen: end.Add(seen), Told: end, Watched: end.Add(watched)}.Closes(true)
 	}
 	assert.False(t, closes(59*time.Minute, -48*time.Hour), "late news may still come")
 	assert.True(t, closes(time.Hour, -48*time.Hour))
 	assert.False(t, closes(100*time.Hour, 99*time.Hour), "Allot has only just come back, or its clock has leapt")
+
+	book := ledger.Book{SettledIn: "UTC", Opens: Epoch, Settled: end, Seen: end.Add(time.Hour), Told: end, Began: end.Add(-48 * time.Hour)}
+	assert.Equal(t, []bool{true, false}, []bool{book.Closes(true), book.Closes(false)}, "a new ledger waits for its prices")
+	book.Told = end.Add(-time.Minute)
+	assert.False(t, book.Closes(true), "the cluster has not told of all its exits")
 }

@@ -57,8 +57,8 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 			return nil, err
 		}
 	}
-	if err := s.recordTerms(ctx, state); err != nil {
-		return nil, err
+	if err := s.recordTerms(ctx, state); err != nil && ctx.Err() == nil {
+		s.Log.Warn("the ledger's terms could not be stored, and will be retried", "error", err)
 	}
 	waits := s.records.newWaits(state, time.Now().UTC())
 	if s.records.behind {

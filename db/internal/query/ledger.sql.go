@@ -169,6 +169,15 @@ func (q *Queries) CountGoneJobs(ctx context.Context, arg CountGoneJobsParams) ([
 	return items, nil
 }
 
+const deleteLedger = `-- name: DeleteLedger :exec
+DELETE FROM ledgers WHERE cluster_id = $1
+`
+
+func (q *Queries) DeleteLedger(ctx context.Context, clusterID int64) error {
+	_, err := q.db.Exec(ctx, deleteLedger, clusterID)
+	return err
+}
+
 const deleteVoidLedgerSteps = `-- name: DeleteVoidLedgerSteps :exec
 DELETE FROM ledger_steps WHERE cluster_id = $1 AND amount = 0
 `
@@ -224,7 +233,7 @@ func (q *Queries) EndLedgerTerms(ctx context.Context, arg EndLedgerTermsParams) 
 }
 
 const getLedger = `-- name: GetLedger :one
-SELECT l.cluster_id, l.began, l.opens, l.closed, l.settled, l.settled_in, l.amended, l.edition, coalesce(c.confirmed_at, l.began)::timestamptz AS seen,
+SELECT l.cluster_id, l.began, l.opens, l.closed, l.settled, l.settled_in, l.amended, l.edition, coalesce(c.confirmed_at, l.began)::timestamptz AS seen, coalesce(c.exits_at, c.confirmed_at, l.began)::timestamptz AS told,
     greatest(l.began, (
         SELECT max(b.until) FROM ledger_breaks b WHERE b.cluster_id = l.cluster_id AND extract(epoch FROM b.until - b.since) >= $1::bigint
     ))::timestamptz AS watched
@@ -240,6 +249,7 @@ type GetLedgerParams struct {
 type GetLedgerRow struct {
 	Ledger  Ledger
 	Seen    time.Time
+	Told    time.Time
 	Watched time.Time
 }
 
@@ -256,6 +266,7 @@ func (q *Queries) GetLedger(ctx context.Context, arg GetLedgerParams) (GetLedger
 		&i.Ledger.Amended,
 		&i.Ledger.Edition,
 		&i.Seen,
+		&i.Told,
 		&i.Watched,
 	)
 	return i, err
