@@ -30,5 +30,6 @@ sql:
           - { column: ended_jobs.summary, go_type: github.com/allot-project/allot/domain/journal.Summary }
           - { column: ledger_terms.terms, go_type: github.com/allot-project/allot/domain/ledger.Terms }
           - { column: statements.statement, go_type: github.com/allot-project/allot/domain/ledger.Statement }
+          - { column: budget_alerts.told, go_type: github.com/allot-project/allot/domain/budget.Told }
           - { column: usage_clocks.eras, go_type: { import: github.com/allot-project/allot/domain/report, type: Era, slice: true } }
           - { column: seats.holder_kind, go_type: github.com/allot-project/allot/domain.HolderKind }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
@@ -31,6 +32,9 @@ type Edit struct {
 	overlay *timed.Overlay
 	// rollback is set for editRollback.
 	rollback *rollback
+	// spending and at are set for editSpending, which has no Apply.
+	spending timed.Spending
+	at       time.Time
 }
 
 // editKind says which plan an edit's Apply gets, and how what is temporary follows.
@@ -40,11 +44,14 @@ const (
 	editInForce editKind = iota
 	editGrant
 	editSwitch
+	editSpending
 
 	editLasting
 	editSeats
 	editRollback
 )
+
+func (k editKind) isByClock() bool { return k == editSwitch || k == editSpending }
 
 func (k editKind) isLasting() bool { return k == editLasting || k == editSeats || k == editRollback }
 
@@ -55,6 +62,8 @@ type Outcome struct {
 	Delta domain.Delta
 	// Blocked are the time plans that could begin before the change, and cannot after it.
 	Blocked []timed.Blockage
+	// Spent has a warning for each budget that the change leaves spent at once.
+	Spent []string
 }
 
 // Differences lists all that the change touches, as far as the reader may know.
@@ -65,12 +74,13 @@ func (o Outcome) Differences(reader domain.User) []domain.Difference {
 	return domain.NewAccess(reader, o.Before.Plan).Differences(o.Delta)
 }
 
-func (o Outcome) blockageWarnings(reader domain.User) (warnings []string) {
+// warnings are those that do not follow from the two states alone.
+func (o Outcome) warnings(reader domain.User) (warnings []string) {
 	access := domain.NewAccess(reader, o.Before.Plan)
 	for _, blockage := range o.Blocked {
 		warnings = append(warnings, blockage.Describe(access))
 	}
-	return slices.Compact(warnings)
+	return append(slices.Compact(warnings), o.Spent...)
 }
 
 // Change is the one way to change a plan. In one transaction it locks the
@@ -100,6 +110,9 @@ func (s *Store) change(ctx context.Context, q *query.Queries, row query.Cluster,
 	if err != nil && !errors.As(err, &problems) {
 		return out, err
 	}
+	if after, out.Spent, err = weighBudgets(ctx, q, out.Before, after); err != nil {
+		return out, err
+	}
 	d, err := newDraft(ctx, q, edit, out.Before, before, after)
 	if err != nil {
 		return out, err
@@ -127,6 +140,8 @@ func (edit Edit) apply(current *domain.State, before timed.Layers) (timed.Layers
 	switch edit.kind {
 	case editGrant, editSwitch:
 		return before.Switch(edit.overlay, apply)
+	case editSpending:
+		return before.Spend(edit.spending, edit.at), nil
 	case editLasting:
 		return before.EditLasting(apply)
 	case editSeats:

@@ -57,6 +57,7 @@ func (s *Store) approve(ctx context.Context, d timed.Decision, preview bool, now
 			return err
 		}
 		out, err := s.change(ctx, q, row, edit)
+		approval.Warnings = out.Spent
 		if approval.Before, approval.After, approval.Delta = out.Before, out.After, out.Delta; err != nil || preview {
 			return err
 		}

@@ -32,7 +32,7 @@ func newDraft(ctx context.Context, q *query.Queries, edit Edit, current *domain.
 	}
 	d.before.Layers, d.after.Layers = before, after
 	var effects []domain.Difference
-	if edit.kind != editSwitch { // its summary says it all, and no rollback turns the clock back
+	if !edit.kind.isByClock() { // its summary says it all, and no rollback turns the clock back
 		requests, err := d.readAttached(ctx, q)
 		if err != nil {
 			return nil, err
@@ -65,6 +65,9 @@ func queuesNotIn(plan, other domain.Plan) []string {
 
 // check judges the draft by the editor's rights and by the rules. problems are those that the edit itself found.
 func (d *draft) check(ctx context.Context, q *query.Queries, problems domain.Problems) error {
+	if d.edit.kind == editSpending { // it changes no setting, and nothing may keep a budget from biting or lifting
+		return nil
+	}
 	access := domain.NewAccess(d.edit.By, d.current.Plan)
 	if err := access.Permit(d.after.Plan); err != nil {
 		return err
@@ -90,7 +93,7 @@ func (d *draft) check(ctx context.Context, q *query.Queries, problems domain.Pro
 // newBlockages returns the time plans that the draft makes impossible. next is the state that it leads to.
 func (d *draft) newBlockages(next *domain.State) []timed.Blockage {
 	timePlans, now := attached.TimePlans(d.after.Items), time.Now()
-	if len(timePlans) == 0 || len(d.touched) == 0 || d.edit.kind == editSeats || d.edit.kind == editGrant {
+	if len(timePlans) == 0 || len(d.touched) == 0 || d.edit.kind == editSeats || d.edit.kind == editGrant || d.edit.kind == editSpending {
 		return nil
 	}
 	blockages := timed.Blockages(d.after.Overlay.LastingState(next), timePlans, now)

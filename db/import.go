@@ -25,7 +25,7 @@ type Import struct {
 	Namespaces domain.Support
 	// Prune deletes what the plan lacks.
 	Prune bool
-	// KeepBilling is for a format that has no time zone and no prices, so that pruning spares them.
+	// KeepBilling is for a format that has no time zone, prices or budgets, so that those stay.
 	KeepBilling bool
 	// CreateUsers adds the users whom the plan names and who do not exist, without a password.
 	CreateUsers bool
@@ -63,7 +63,7 @@ func (s *Store) Import(ctx context.Context, in Import) (result explain.ImportRes
 		if err != nil {
 			return err
 		}
-		result.Warnings = slices.Concat(result.Warnings, after.WarningsSince(before), out.blockageWarnings(in.By), backdated)
+		result.Warnings = slices.Concat(result.Warnings, after.WarningsSince(before), out.warnings(in.By), backdated)
 		if result.Binding, err = previewBinding(ctx, q, before, after, in.By, in.Namespaces); err != nil {
 			return err
 		}
@@ -89,6 +89,7 @@ func (in Import) merge(ctx context.Context, q *query.Queries, r *explain.ImportR
 		return err
 	}
 	if in.KeepBilling {
+		in.Plan = in.Plan.WithBudgetsOf(state.Plan)
 		in.Plan.Billing = state.Plan.Billing
 	}
 	merge := domain.NewMerge(state, account.WithSeats(in.Plan, byGroups), in.Prune)

@@ -36,8 +36,8 @@ func readLedger(ctx context.Context, q *query.Queries, state *domain.State) (ope
 
 // viewLedger reads in one snapshot, so that no hour is both in a stored day and after it. Without records it does nothing.
 func (s *Store) viewLedger(ctx context.Context, state *domain.State, read func(openLedger) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		l, err := readLedger(ctx, query.New(tx), state)
+	return s.inSnapshot(ctx, func(q *query.Queries) error {
+		l, err := readLedger(ctx, q, state)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		} else if err != nil {
@@ -125,32 +125,37 @@ func (l openLedger) unsettled(ctx context.Context, first, before domain.Date, no
 
 // GPUTime returns the time that pods have spent on GPUs in a period, up to now and in no order.
 // It agrees with the statements, and reads no job's record.
-func (s *Store) GPUTime(ctx context.Context, state *domain.State, ask ledger.UseQuery, now time.Time) ([]ledger.Use, error) {
-	calendar, sums := state.Plan.Calendar(), map[ledger.Use]domain.HeldTime{}
-	first, before := calendar.Date(ask.Period.From), calendar.Date(ask.Period.Until.Add(-time.Second)).Plus(0, 1)
-	err := s.viewLedger(ctx, state, func(l openLedger) error {
-		stored, _ := l.Stored()
-		rows, err := l.q.SumGPUTime(ctx, query.SumGPUTimeParams{
-			ClusterID: l.cluster, First: string(first), Before: string(min(before, stored)), ByDay: ask.ByDay,
-			Tenant: string(ask.Tenant), Queue: ask.Queue, UserName: ask.User,
-		})
-		if err != nil {
-			return err
-		}
-		for _, row := range rows {
-			sums[ledger.Use{Account: accountOf(row.TenantPath, row.Queue, row.UserName), Day: domain.Date(row.OnDay)}] = domain.HeldTime(row.Used)
-		}
-		entries, err := l.unsettled(ctx, first, before, now)
-		for _, e := range entries {
-			if !ask.ByDay {
-				e.Day = ""
-			}
-			if e.Billable.IsGPU() && e.Used() > 0 && ask.Takes(e.Account) {
-				sums[ledger.Use{Account: e.Account, Day: e.Day}] += e.Used()
-			}
-		}
+func (s *Store) GPUTime(ctx context.Context, state *domain.State, ask ledger.UseQuery, now time.Time) (uses []ledger.Use, err error) {
+	err = s.viewLedger(ctx, state, func(l openLedger) error {
+		uses, err = l.gpuTime(ctx, ask, now)
 		return err
 	})
+	return uses, err
+}
+
+func (l openLedger) gpuTime(ctx context.Context, ask ledger.UseQuery, now time.Time) ([]ledger.Use, error) {
+	first, before := l.Calendar.Date(ask.Period.From), l.Calendar.Date(ask.Period.Until.Add(-time.Second)).Plus(0, 1)
+	stored, _ := l.Stored()
+	rows, err := l.q.SumGPUTime(ctx, query.SumGPUTimeParams{
+		ClusterID: l.cluster, First: string(first), Before: string(min(before, stored)), ByDay: ask.ByDay,
+		Tenant: string(ask.Tenant), Queue: ask.Queue, UserName: ask.User,
+	})
+	if err != nil {
+		return nil, err
+	}
+	sums := map[ledger.Use]domain.HeldTime{}
+	for _, row := range rows {
+		sums[ledger.Use{Account: accountOf(row.TenantPath, row.Queue, row.UserName), Day: domain.Date(row.OnDay)}] = domain.HeldTime(row.Used)
+	}
+	entries, err := l.unsettled(ctx, first, before, now)
+	for _, e := range entries {
+		if !ask.ByDay {
+			e.Day = ""
+		}
+		if e.Billable.IsGPU() && e.Used() > 0 && ask.Takes(e.Account) {
+			sums[ledger.Use{Account: e.Account, Day: e.Day}] += e.Used()
+		}
+	}
 	uses := make([]ledger.Use, 0, len(sums))
 	for use, sum := range sums {
 		use.Time = sum

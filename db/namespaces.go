@@ -31,7 +31,7 @@ func (s *Store) Preview(ctx context.Context, out Outcome, reader domain.User, na
 	if err != nil {
 		return nil, err
 	}
-	p.Differences, p.Warnings = out.Differences(reader), slices.Concat(p.Warnings, out.blockageWarnings(reader), backdated)
+	p.Differences, p.Warnings = out.Differences(reader), slices.Concat(p.Warnings, out.warnings(reader), backdated)
 	p.Binding, err = previewBinding(ctx, s.queries, out.Before, out.After, reader, namespaces)
 	return p, err
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/allot-project/allot/domain/timed"
 )
 
-// clock is the author of the revisions that time plans and ending grants make.
+// clock is the author of the revisions that time plans, ending grants and budgets make.
 var clock = domain.User{Name: domain.ClockAuthor, Role: domain.RoleAdmin}
 
 // Overlay returns what is temporary in a cluster's plan.

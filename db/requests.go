@@ -27,8 +27,9 @@ func toRequest(row query.Request) (timed.Request, error) {
 	r := timed.Request{
 		ID: row.ID, User: row.UserName, Kind: timed.RequestKind(row.Kind), Cluster: row.Cluster, Queue: row.Queue, Pool: row.Pool,
 		Reason: row.Reason, Created: row.CreatedAt, Status: timed.RequestStatus(row.Status), DecidedBy: row.DecidedBy, Answer: row.Answer,
-		Orphaned: row.Orphaned,
+		Orphaned: row.Orphaned, Hours: domain.GPUHours(row.Hundredths), Personal: row.Personal, Place: domain.TenantPath(row.TenantPath),
 	}
+	r.Tenant = r.Place.Name()
 	if row.Until != nil {
 		r.Until = *row.Until
 	}
@@ -82,7 +83,7 @@ func (s *Store) SearchRequests(ctx context.Context, search timed.RequestSearch) 
 	if domain.CheckText(search.Text+" "+string(search.Status)) != nil { // no request holds it, and PostgreSQL would refuse it
 		return nil, 0, nil //nolint:nilerr // finding nothing is no failure
 	}
-	managed, err := s.managedQueues(ctx, search.Reader)
+	managed, err := s.managedHolders(ctx, search.Reader)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -131,8 +132,8 @@ func (s *Store) PendingRequests(ctx context.Context, cluster domain.Cluster, now
 	return requests, nil
 }
 
-// managedQueues lists the queues under a tenant admin's tenants, as "cluster/queue".
-func (s *Store) managedQueues(ctx context.Context, user domain.User) ([]string, error) {
+// managedHolders lists what lies under a tenant admin's tenants, as "cluster/queue" or as "cluster/" and a tenant's path.
+func (s *Store) managedHolders(ctx context.Context, user domain.User) ([]string, error) {
 	seats, err := s.Seats(ctx, user.Name)
 	if err != nil {
 		return nil, err
@@ -143,9 +144,13 @@ func (s *Store) managedQueues(ctx context.Context, user domain.User) ([]string, 
 		if err != nil {
 			return nil, err
 		}
-		for name := range state.Plan.Queues {
-			if state.Plan.Within(domain.QueueHolder(name), seat.Holder.Name) {
-				managed = append(managed, seat.Cluster+"/"+name)
+		for _, h := range state.Plan.Holders() {
+			switch {
+			case h == seat.Holder || !state.Plan.Within(h, seat.Holder.Name):
+			case h.IsQueue():
+				managed = append(managed, seat.Cluster+"/"+h.Name)
+			default:
+				managed = append(managed, seat.Cluster+"/"+string(state.Plan.PathOf(h)))
 			}
 		}
 	}
@@ -165,7 +170,7 @@ func (s *Store) Ask(ctx context.Context, by domain.User, r timed.Request, unread
 	if c.State != nil {
 		plan = c.State.Plan
 	}
-	r = r.EndingIn(plan.Calendar())
+	r = r.EndingIn(plan.Calendar()).ForPeriod(plan, now)
 	err = s.transact(ctx, func(q *query.Queries) error {
 		pending, err := lockPending(ctx, q, by, now)
 		if err != nil {
@@ -217,6 +222,7 @@ func createRequest(ctx context.Context, q *query.Queries, r timed.Request) (int6
 	row := query.CreateRequestParams{
 		UserName: r.User, Kind: string(r.Kind), Cluster: r.Cluster, Queue: r.Queue, Pool: r.Pool,
 		Extra: extra, Reason: r.Reason, CreatedAt: r.Created, LapsesAt: r.LapsesAt(),
+		Hundredths: int64(r.Hours), Personal: r.Personal, TenantPath: string(r.Place),
 	}
 	if !r.Until.IsZero() {
 		row.Until = &r.Until

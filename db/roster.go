@@ -111,7 +111,7 @@ func (s *Store) addRoster(ctx context.Context, q *query.Queries, clusters []quer
 		if err != nil {
 			return err
 		}
-		warnings := slices.Concat(out.After.WarningsSince(out.Before), out.blockageWarnings(in.By))
+		warnings := slices.Concat(out.After.WarningsSince(out.Before), out.warnings(in.By))
 		add.Changes = append(add.Changes, roster.Change{Cluster: row.Name, Differences: out.Differences(in.By), Warnings: warnings})
 	}
 	return nil

@@ -51,6 +51,8 @@ type Store struct {
 	loading singleflight.Group
 	// rehearsals has the latest rehearsal of each cluster, by name.
 	rehearsals sync.Map
+	// readings has the latest keptReading of each cluster, by name.
+	readings sync.Map
 	// jobSizes has a job of each size that was read lately.
 	jobSizes *lru.Cache
 	// briefs has the entries of the history that were listed lately.

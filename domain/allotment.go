@@ -17,6 +17,8 @@ type Allotment struct {
 	Children []*Allotment // tenants, then queues, each by name
 	// Figures has an entry for each of the pool's Resources.
 	Figures FigureSet
+	// Forfeit is nil unless a spent budget has taken the guarantee away.
+	Forfeit *Forfeit
 
 	PoolCapacity *PoolCapacity
 	// queue is the holder's quota and all its allotments. A tenant has neither.
@@ -33,6 +35,8 @@ type Figures struct {
 
 	// Guaranteed can be had on demand now. Children's never add up to more than their parent's.
 	Guaranteed Amount
+	// Forfeited is what would be guaranteed but for a spent budget.
+	Forfeited Amount
 	// Reserved is never lent now. A tenant's covers its children's.
 	Reserved Amount
 	// Reachable is the most that can be had now, if everyone else is idle.

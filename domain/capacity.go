@@ -77,6 +77,9 @@ func (c *Capacity) divide(plan Plan) {
 
 	d.guarantee(RootTenant)
 	d.reach(RootTenant)
+	for _, pool := range c.Pools {
+		pool.forfeitGuarantees()
+	}
 }
 
 func (c *Capacity) fillPools(plan Plan, inventory Inventory) {

@@ -49,6 +49,7 @@ func (d division) growTrees(tenant string) {
 		for _, parent := range parents {
 			if allocation, ok := allocations[parent.Pool]; ok {
 				allotment := &Allotment{Pool: parent.Pool, Holder: child, Allocation: allocation, Parent: parent, PoolCapacity: parent.PoolCapacity}
+				allotment.noteForfeit(d.plan.BudgetsOf(child))
 				parent.Children, allotments = append(parent.Children, allotment), append(allotments, allotment)
 			}
 		}
@@ -67,6 +68,7 @@ func (d division) guarantee(tenant string) {
 	for _, parent := range f.parents {
 		for _, child := range parent.Children {
 			child.settleReserves()
+			child.forfeitReserves()
 			child.explainGuarantees()
 		}
 	}

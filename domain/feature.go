@@ -31,6 +31,9 @@ const (
 	FeatureUserLimits      Feature = "User limits"
 	FeatureJobPriority     Feature = "Job priority"
 	FeatureProtected       Feature = "Protected work"
+	FeatureBudgetHold      Feature = "Budget hold"
+	FeatureBudgetBorrow    Feature = "Budget forfeit"
+	FeatureMemberHold      Feature = "Member budget hold"
 )
 
 // Features returns every feature in display order.
@@ -42,6 +45,7 @@ func Features() []Feature {
 		FeatureTolerations, FeatureTopology, FeatureAutoscale,
 		FeatureWeight, FeatureFairOverTime, FeatureMinimum, FeatureMaximum, FeatureReserved, FeatureUserWeight, FeatureUserLimits,
 		FeatureJobPriority, FeatureProtected,
+		FeatureBudgetBorrow, FeatureBudgetHold, FeatureMemberHold,
 	}
 }
 
@@ -85,6 +89,12 @@ func (p Plan) FeaturesOf(h Holder) map[Feature]bool {
 		FeatureMaxApplications: p.MaxApplicationsOf(h).IsSet(),
 	}
 	use := func(feature Feature, used bool) { uses[feature] = uses[feature] || used }
+	budgets := p.BudgetsOf(h)
+	use(FeatureBudgetBorrow, budgets.Own.WhenSpent == SpentBorrow)
+	use(FeatureBudgetHold, budgets.Own.WhenSpent == SpentHold)
+	for _, b := range budgets.Members {
+		use(FeatureMemberHold, b.WhenSpent == SpentHold)
+	}
 	if h.IsQueue() {
 		queue := p.Queues[h.Name]
 		use(FeatureQuota, hasQuota(queue))

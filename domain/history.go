@@ -18,7 +18,7 @@ func CheckReason(text string) error {
 	return CheckText(text)
 }
 
-// ClockAuthor is the author of the revisions that time plans and ending grants make.
+// ClockAuthor is the author of the revisions that time plans, ending grants and budgets make.
 const ClockAuthor = "Allot"
 
 // Revision is one saved change to a plan.

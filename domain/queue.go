@@ -38,6 +38,7 @@ type Queue struct {
 	Allocations Allocations `json:"allocations,omitempty"`
 	// PoolOrder names the pools that jobs try first. It need not name all; see Pools.
 	PoolOrder []string `json:"poolOrder,omitempty"`
+	Budgets   Budgets  `json:"budgets,omitzero"`
 }
 
 // Ordering says whether a job that does not fit holds up those behind it.
@@ -75,6 +76,7 @@ func (q Queue) Clone() Queue {
 	q.Namespaces, q.DefaultIn = slices.Clone(q.Namespaces), slices.Clone(q.DefaultIn)
 	q.Categories, q.PoolOrder = copyMap(q.Categories), slices.Clone(q.PoolOrder)
 	q.Allocations = cloneMap(q.Allocations, Allocation.Clone)
+	q.Budgets = q.Budgets.Clone()
 	return q
 }
 
@@ -158,6 +160,7 @@ func (c *checker) checkQueue(name string) {
 	c.checkApplications("max_applications", queue.MaxApplications)
 	c.problems.Check("max_run_time", "Max run time", queue.MaxRunTime.Check())
 	c.checkQuota(old, queue)
+	c.checkBudgets(queue.Budgets)
 	if queue.Priority < 0 || queue.Priority > MaxPriority {
 		c.problems.Add("priority", "Priority must be from 0 to %d.", MaxPriority)
 	}
@@ -191,4 +194,5 @@ func (d *Difference) compareQueues(a, b Queue) {
 	d.text("Order of pools", strings.Join(a.PoolOrder, ", "), strings.Join(b.PoolOrder, ", "))
 	d.text("Ordering", string(cmp.Or(a.Ordering, BestEffortFIFO)), string(cmp.Or(b.Ordering, BestEffortFIFO)))
 	d.text("State", string(cmp.Or(a.State, QueueOpen)), string(cmp.Or(b.State, QueueOpen)))
+	d.compareBudgets(a.Budgets, b.Budgets)
 }

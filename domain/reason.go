@@ -22,6 +22,7 @@ const (
 	ReasonPercentage     ReasonKind = "percentage"
 	ReasonReservesBelow  ReasonKind = "reserves-below"
 	ReasonReserveShare   ReasonKind = "reserve-share"
+	ReasonBudget         ReasonKind = "budget"
 )
 
 // Reason is one cause, with its figure. It is put into words only for a given
@@ -62,6 +63,8 @@ func (why Reason) Explain(sees Sees) string {
 	case ReasonPercentage:
 		return fmt.Sprintf("The minimum is %s of what %s has to guarantee, which is now %s.",
 			why.Allotment.Allocation.Min[r].Percent, why.Allotment.Parent.Describe(sees), amount)
+	case ReasonBudget:
+		return DescribeSpent(why.Allotment.Holder, SpentBorrow, sees)
 	case ReasonReservesBelow:
 		return "The reserve covers those of the queues below."
 	case ReasonReserveShare:

@@ -35,6 +35,8 @@ type SchedulerInfo struct {
 	WholeCores bool
 	// NeverReclaims is set if it evicts no job to give a queue its guarantee.
 	NeverReclaims bool
+	// CannotHoldMembers is set if it cannot keep one member's jobs from starting.
+	CannotHoldMembers bool
 	// Limits is nil if it takes a plan of any size.
 	Limits SchedulerLimits
 }

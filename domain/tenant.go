@@ -11,12 +11,13 @@ type Tenant struct {
 	Namespaces      []string    `json:"namespaces,omitempty"`
 	MaxApplications Limit       `json:"maxApplications,omitzero"`
 	Allocations     Allocations `json:"allocations,omitempty"`
+	Budgets         Budgets     `json:"budgets,omitzero"`
 }
 
 // Clone returns a tenant that can be edited without touching t.
 func (t Tenant) Clone() Tenant {
 	t.Admins, t.Allocations = slices.Clone(t.Admins), cloneMap(t.Allocations, Allocation.Clone)
-	t.Namespaces = slices.Clone(t.Namespaces)
+	t.Namespaces, t.Budgets = slices.Clone(t.Namespaces), t.Budgets.Clone()
 	return t
 }
 
@@ -64,6 +65,7 @@ func (c *checker) checkTenant(name string) {
 	c.checkTenantExists("parent", tenant.Parent)
 	c.checkUsers("admins", c.before.Tenants[name].Admins, tenant.Admins)
 	c.checkGivenNamespaces(name)
+	c.checkBudgets(tenant.Budgets)
 	c.checkApplications("max_applications", tenant.MaxApplications)
 }
 
@@ -73,4 +75,5 @@ func (d *Difference) compareTenants(a, b Tenant) {
 	d.names("Admins", a.Admins, b.Admins)
 	d.names("Namespaces", a.Namespaces, b.Namespaces)
 	d.limit("Max applications", "", a.MaxApplications, b.MaxApplications)
+	d.compareBudgets(a.Budgets, b.Budgets)
 }

@@ -17,7 +17,7 @@ func (s *State) Warnings(h Holder) []string {
 					r.Noun(), queue.FormatQuota(r), r.Format(installed[r])))
 			}
 		}
-		warnings = append(warnings, s.objectWarnings(queue)...)
+		warnings = slices.Concat(warnings, s.objectWarnings(queue), queue.budgetWarnings())
 	}
 	for _, allotment := range s.Capacity.AllotmentsOf(h) {
 		warnings = slices.Concat(warnings, allotment.Warnings(), s.idlePolicies(allotment))

@@ -96,7 +96,7 @@ func (p PlanForm[F]) Submit(c *Call) error {
 
 var errUnreviewed = errors.New("the change is saved only once its preview was shown")
 
-var errSwitched = domain.Refuse(domain.ErrStale, "A time plan or the end of a grant changed this after you opened the form.")
+var errSwitched = domain.Refuse(domain.ErrStale, "A time plan, a budget or the end of a grant changed this after you opened the form.")
 
 // conflict shows a stale form beside what is stored now.
 func (p PlanForm[F]) conflict(c *Call, form F, cause error) error {

@@ -23,6 +23,9 @@ func ShowQueue(c *Call) error {
 	if err == nil {
 		d.Temporary, err = c.temporary(func(s timed.Setting) bool { return s.Holder == h })
 	}
+	if err == nil {
+		d.Budgets, err = c.App.BudgetsOf(c.ctx(), c.Scope, h)
+	}
 	if err == nil && c.User.IsAdmin() {
 		d.Repairs, err = c.App.Repairs(c.ctx(), c.Scope, h.Name)
 	}
@@ -43,6 +46,9 @@ func MyQueues(c *Call) error {
 	for _, s := range clusters {
 		for _, name := range s.OwnQueues() {
 			d, err := queueData(s, name, false)
+			if err == nil {
+				d.Budgets, err = c.App.BudgetsOf(c.ctx(), s, domain.QueueHolder(name))
+			}
 			if err != nil {
 				return err
 			}

@@ -38,7 +38,11 @@ func ShowTenant(c *Call) error {
 	if err := c.Access.ExpectSees(h); err != nil {
 		return err
 	}
-	return c.show(views.TenantPage(c.shell(), h, c.Plan.Children()[h.Name]))
+	budgets, err := c.App.BudgetsOf(c.ctx(), c.Scope, h)
+	if err != nil {
+		return err
+	}
+	return c.show(views.TenantPage(c.shell(), h, c.Plan.Children()[h.Name], budgets))
 }
 
 // TenantForm creates a tenant or, where the address names one, edits it.

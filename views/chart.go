@@ -17,6 +17,11 @@ type chart struct {
 	id, label string
 	points    []report.Point
 	curves    []curve
+	axis
+}
+
+// axis is a chart's scale of values.
+type axis struct {
 	// top is the value at the upper edge, and lines the values between that have a grid line.
 	top   decimal.Decimal
 	lines []decimal.Decimal
@@ -37,11 +42,16 @@ func newChart(id, label string, points []report.Point, curves ...curve) chart {
 			highest = decimal.Max(highest, curve.value(point))
 		}
 	}
-	step := roundStep(highest.InexactFloat64() / 4)
-	for c.lines = []decimal.Decimal{c.top}; c.top.LessThan(highest); c.lines = append(c.lines, c.top) {
-		c.top = c.top.Add(step)
-	}
+	c.axis = newAxis(highest)
 	return c
+}
+
+func newAxis(highest decimal.Decimal) (a axis) {
+	step := roundStep(highest.InexactFloat64() / 4)
+	for a.lines = []decimal.Decimal{a.top}; a.top.LessThan(highest); a.lines = append(a.lines, a.top) {
+		a.top = a.top.Add(step)
+	}
+	return a
 }
 
 // roundStep is the first of 1, 2, 5, 10, 20 and so on that is no less than least.
@@ -64,7 +74,7 @@ func (c chart) x(t time.Time) float64 {
 	return 100 * t.Sub(p.From).Seconds() / p.To.Sub(p.From).Seconds()
 }
 
-func (c chart) y(value decimal.Decimal) float64 { return 100 - 100*value.Div(c.top).InexactFloat64() }
+func (a axis) y(value decimal.Decimal) float64 { return 100 - 100*value.Div(a.top).InexactFloat64() }
 
 func svgPercent(position float64) string { return fmt.Sprintf("%.2f%%", position) }
 

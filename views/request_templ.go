@@ -537,7 +537,7 @@ func grantInForce(d RequestData, address string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = message(override.Setting.Label()+either(override.Extra > 0, " is raised by "+override.Setting.Resource.Format(override.Extra)+".", " is granted.")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = message(override.Setting.Label()+either(override.Extra > 0, " is raised by "+override.DescribeExtra()+".", " is granted.")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -76,6 +76,7 @@ const (
 	inHeatMap      section = "Heat map"
 	inUsage        section = "Usage"
 	inStatement    section = "Statement"
+	inBudgets      section = "Budgets"
 	inTimePlans    section = "Time plans"
 	inHistory      section = "History"
 	inImport       section = "Import and export"
@@ -120,6 +121,7 @@ func (s Shell) menu() []menuGroup {
 	add(&resources, true, inDistribution, paths.With(paths.Distribution, "cluster", s.Cluster.Name))
 	add(&resources, true, inTenants, at.Page("tenants"))
 	add(&resources, admin, inPools, at.Page("pools"))
+	add(&resources, true, inBudgets, at.Budgets())
 	add(&resources, true, inTimePlans, at.Page("time-plans"))
 	add(&resources, true, inHistory, at.Page("history"))
 	add(&resources, admin, inImport, at.Import())

@@ -87,6 +87,7 @@ func (r routes) all() {
 	r.timed()
 	r.usage()
 	r.costs()
+	r.budgets()
 	r.api()
 }
 
@@ -232,6 +233,16 @@ func (r routes) adoption() {
 	r.form(admins, clusterPath+"/withdraw", h.Uninstall)
 	r.get(admins, paths.ImportUsers, h.ShowRosterImport)
 	r.importing(paths.ImportUsers, h.ImportRoster)
+}
+
+func (r routes) budgets() {
+	r.get(signedIn, clusterPath+"/budgets", h.ListBudgets)
+	r.get(signedIn, queuePath+"/budget", h.ShowBudget)
+	r.get(managers, tenantPath+"/budget", h.ShowBudget)
+	for _, budget := range []string{queuePath + "/budget", tenantPath + "/budget"} {
+		r.get(managers, paths.Edit(budget), h.ShowBudgetForm)
+		r.form(managers, budget, h.SaveBudget)
+	}
 }
 
 func (r routes) timed() {

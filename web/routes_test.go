@@ -82,6 +82,10 @@ func allRoutes() []route {
 		{"GET " + c + "/heat-map", tenantAdmin}, {"GET " + c + "/maintenance", tenantAdmin},
 		{"GET " + c + "/new-maintenance", admin}, {"POST " + c + "/maintenance", admin}, {"POST " + c + "/maintenance/end", admin},
 
+		{"GET " + c + "/budgets", member}, {"GET " + c + "/queues/{queue}/budget", member}, {"GET " + c + "/tenants/{tenant}/budget", tenantAdmin},
+		{"GET " + c + "/queues/{queue}/budget/edit", tenantAdmin}, {"POST " + c + "/queues/{queue}/budget", tenantAdmin},
+		{"GET " + c + "/tenants/{tenant}/budget/edit", tenantAdmin}, {"POST " + c + "/tenants/{tenant}/budget", tenantAdmin},
+
 		{"GET /fit", member},
 
 		{"GET " + c + "/history", tenantAdmin}, {"GET " + c + "/history/{revision}", tenantAdmin},

@@ -186,7 +186,7 @@ func TestAFormHeldOpenAcrossASwitchSaysSo(t *testing.T) {
 	lead.post(timePlansPath, timePlanOn(2)...).wantSaved()
 	opened := lead.page(path).fields()
 	c.switchIn(2)
-	assert.Contains(t, lead.post(path, opened...).want(http.StatusConflict).text(".error-summary"), "A time plan or the end of a grant changed this")
+	assert.Contains(t, lead.post(path, opened...).want(http.StatusConflict).text(".error-summary"), "A time plan, a budget or the end of a grant changed this")
 	c.admin.post(path, "weight=3").wantSaved()
 	assert.Contains(t, lead.post(path, opened...).want(http.StatusConflict).text(".error-summary"), "Someone changed this")
 }

@@ -21,8 +21,8 @@ WHERE id = $1;
 DELETE FROM time_plans WHERE id = $1;
 
 -- name: CreateRequest :one
-INSERT INTO requests (user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id;
+INSERT INTO requests (user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, hundredths, personal, tenant_path)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id;
 
 -- name: GetRequest :one
 SELECT * FROM requests WHERE id = $1;
@@ -38,9 +38,9 @@ SELECT * FROM requests WHERE cluster = @cluster AND status = 'pending' AND lapse
 
 -- name: SearchRequests :many
 SELECT sqlc.embed(requests), count(*) OVER () AS total FROM requests
-WHERE (@everyones::boolean OR user_name = @reader OR NOT orphaned AND cluster || '/' || queue = ANY (@managed::text[]))
+WHERE (@everyones::boolean OR user_name = @reader OR NOT orphaned AND cluster || '/' || queue || tenant_path = ANY (@managed::text[]))
   AND (@status::text = '' OR status = @status)
-  AND strpos(lower(user_name || ' ' || cluster || '/' || queue || ' ' || reason), lower(@search::text)) > 0
+  AND strpos(lower(user_name || ' ' || cluster || '/' || queue || tenant_path || ' ' || reason), lower(@search::text)) > 0
 ORDER BY status <> 'pending', id DESC
 OFFSET sqlc.arg('offset')::bigint LIMIT sqlc.arg('limit')::bigint;
 

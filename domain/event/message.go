@@ -26,6 +26,8 @@ const (
 	TopicGuaranteeUnmet    Topic = "guarantee.unmet"
 	TopicGuaranteeRestored Topic = "guarantee.restored"
 	TopicTimePlanBlocked   Topic = "time_plan.blocked"
+	TopicBudgetLow         Topic = "budget.low"
+	TopicBudgetSpent       Topic = "budget.spent"
 	// TopicTest is sent on demand. No webhook subscribes to it.
 	TopicTest Topic = "webhook.test"
 )
@@ -35,6 +37,7 @@ func Topics() []Topic {
 	return []Topic{
 		TopicRequestMade, TopicRequestApproved, TopicRequestDeclined, TopicRequestWithdrawn, TopicRequestLapsed, TopicRequestEnded,
 		TopicApplyFailed, TopicApplyRecovered, TopicGuaranteeUnmet, TopicGuaranteeRestored, TopicTimePlanBlocked,
+		TopicBudgetLow, TopicBudgetSpent,
 	}
 }
 
@@ -61,6 +64,9 @@ type requestData struct {
 	Queue     string              `json:"queue"`
 	Pool      string              `json:"pool,omitempty"`
 	Extra     domain.Amounts      `json:"extra,omitempty"`
+	Tenant    string              `json:"tenant,omitempty"`
+	Personal  bool                `json:"personal,omitempty"`
+	GPUHours  float64             `json:"gpu_hours,omitempty"`
 	Until     time.Time           `json:"until,omitzero"`
 	Reason    string              `json:"reason,omitempty"`
 	DecidedBy string              `json:"decided_by,omitempty"`
@@ -87,6 +93,7 @@ func RequestMessage(r timed.Request) Message {
 		Text:  fmt.Sprintf("Request %d of %s for %s of cluster %s %s.", r.ID, domain.Quote(r.User), r.Wish(), domain.Quote(r.Cluster), news.words),
 		Data: requestData{
 			ID: r.ID, Status: r.Status, User: r.User, Kind: r.Kind, Cluster: r.Cluster, Queue: r.Queue, Pool: r.Pool,
+			Tenant: r.Tenant, Personal: r.Personal, GPUHours: r.Hours.Decimal().InexactFloat64(),
 			Extra: r.Extra, Until: r.Until.UTC(), Reason: r.Reason, DecidedBy: r.DecidedBy, Answer: r.Answer,
 		},
 	}
@@ -169,7 +176,7 @@ func UnmetGuarantees(c *domain.Capacity) []AllocationName {
 }
 
 func isShortOf(a *domain.Allotment, r domain.Resource) bool {
-	return a.Figures.Of(r).Guaranteed < a.Figures.Of(r).Min
+	return a.Figures.Of(r).Backed() < a.Figures.Of(r).Min
 }
 
 // allocationsPerMessage keeps a message small where a fault hits every queue.

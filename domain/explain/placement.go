@@ -75,7 +75,7 @@ func (w waiter) place(forecast Forecast, a *domain.Allotment, nodes *survey) Pla
 	case placement.mayReclaim:
 		verdict, cause = p.reclaim(short)
 	case short != nil:
-		verdict, cause = Waits, p.withoutRight(short)
+		verdict, cause = Waits, w.withoutGuarantee(a, p.withoutRight(short))
 	default:
 		verdict, cause = p.onNodes()
 	}

@@ -22,6 +22,7 @@ const (
 	WaitNodesDown       WaitKind = "nodes-down"
 	WaitOutsidePods     WaitKind = "outside-pods"
 	WaitHeld            WaitKind = "held"
+	WaitBudget          WaitKind = "budget"
 	WaitMaxApplications WaitKind = "max-applications"
 	WaitMinimum         WaitKind = "minimum"
 	WaitUserCap         WaitKind = "user-cap"

@@ -22,7 +22,7 @@ func newWaiter(s *domain.State, job domain.Job, sees domain.Sees) waiter {
 
 func (w waiter) held() *Wait {
 	if w.queue.State != domain.QueueHeld {
-		return nil
+		return w.overBudget()
 	}
 	return wait(WaitHeld, "The queue is held: no job starts until an admin opens it.")
 }
@@ -213,7 +213,7 @@ func (w waiter) overMinimum(a *domain.Allotment) *Wait {
 	}
 	limits, used := domain.Limits{}, domain.Amounts{}
 	for r := range w.job.Requests {
-		limits[r] = domain.LimitOf(a.Figures.Of(r).Guaranteed)
+		limits[r] = domain.LimitOf(a.Figures.Of(r).Backed())
 	}
 	for _, other := range w.Uses.Jobs(w.job.Queue) {
 		if other.Protected {

@@ -132,7 +132,7 @@ func (m sampler) entitled(a *domain.Allotment, job domain.Job) bool {
 			return false
 		}
 	}
-	return queue.State != domain.QueueHeld && queue.MaxApplications.Allows(domain.Amount(m.Uses.Of(a.Holder).Admitted+1)) &&
+	return !m.Plan.IsHeld(job.Queue) && !queue.HoldsJob(job) && queue.MaxApplications.Allows(domain.Amount(m.Uses.Of(a.Holder).Admitted+1)) &&
 		policy.MaxApplications.Allows(domain.Amount(ofUser.Admitted+1))
 }
 

@@ -13,6 +13,9 @@ type Alteration struct{ Before, After Temporary }
 // Alterations compares the overlay with the one that a change of the plan made of it.
 func (o Overlay) Alterations(after Overlay) (alterations []Alteration) {
 	for _, is := range after.Active { // only the clock takes anything out of Active
+		if is.Source.Budgets { // these follow from the ledger, and no rollback brings them back
+			continue
+		}
 		was, existed := o.Find(is.Source)
 		if !existed {
 			was = is.withoutEffect()
@@ -72,9 +75,13 @@ func (a Alteration) grantDifferences() []domain.Difference {
 	case is.lapsed():
 		is = is.withoutEffect()
 	}
+	grant := is.String()
+	if user := is.Membership.User; user != "" {
+		grant += " to " + domain.Quote(user)
+	}
 	return []domain.Difference{{
 		Part: is.Membership.Part(), Kind: domain.KindOfDifference(!was.lapsed(), !is.lapsed()),
-		Effect: domain.EffectGrant, Attachment: is.String() + " to " + domain.Quote(is.Membership.User),
+		Effect: domain.EffectGrant, Attachment: grant,
 		Fields: temporaryValues(was.settingsNotIn(is), is.settingsNotIn(was)),
 	}}
 }

@@ -54,12 +54,15 @@ type Approval struct {
 	Offer         Offer
 	Before, After *domain.State
 	Delta         domain.Delta
+	// Warnings say if a budget is still spent afterwards.
+	Warnings []string
 }
 
 // Preview says what the approval does, as far as the reader may know.
 func (a Approval) Preview(reader domain.User) *explain.Preview {
 	p := explain.NewPreview(a.Before, a.After, reader)
 	p.Differences = domain.NewAccess(reader, a.Before.Plan).Differences(a.Delta)
+	p.Warnings = append(p.Warnings, a.Warnings...)
 	if r := a.Offer.Request; a.Offer.Until.Before(r.Until) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The grant ends sooner than was asked for, with the access of %s: on %s %s.",
 			domain.Quote(r.User), a.Offer.Until.In(a.Before.Plan.Calendar().Zone()).Format("2 Jan 2006 at 15:04"), a.Before.Plan.Calendar()))
@@ -109,5 +112,5 @@ func (r Request) ExpectGrant() error {
 // Decides reports whether the user may approve or decline a request in their plan's cluster.
 // One for a queue that does not exist, or was deleted, is left to the admins.
 func Decides(a domain.Access, r Request) bool {
-	return a.User().IsAdmin() || !r.Orphaned && a.Manages(r.Holder())
+	return a.User().IsAdmin() || !r.Orphaned && a.Manages(r.Holder()) && (r.Tenant == "" || a.Reaches(r.Place.Parent()))
 }

@@ -38,7 +38,12 @@ func NewOffer(r Request, state *domain.State, overlay Overlay, sees domain.Sees)
 	}
 	switch {
 	case !state.Plan.Has(r.Holder()):
-		return refuse("Cluster %s has no queue named %s.", domain.Quote(r.Cluster), domain.Quote(r.Queue))
+		return refuse("Cluster %s has no %s named %s.", domain.Quote(r.Cluster), r.Holder().Kind, domain.Quote(r.Holder().Name))
+	case r.Kind == RequestBudget && (!r.isAbout(state.Plan) || !r.mayRaise(state.Plan)):
+		return refuse("The budget is gone, or %s no longer draws on it.", domain.Quote(r.User))
+	case r.Kind == RequestBudget:
+		offer.Overrides = []Override{{Setting: r.membership(), Extra: domain.Amount(r.Hours)}}
+		return offer, nil
 	case r.Kind == RequestAccess && r.hasLastingAccess(state.Plan, overlay):
 		return offer, nil
 	case r.Kind == RequestAccess:

@@ -23,10 +23,11 @@ type Overlay struct {
 	Refusals  []SwitchRefusal `json:"refusals,omitempty"`
 }
 
-// TemporarySource is the time plan or the request that a Temporary comes from. One of the IDs is set.
+// TemporarySource is the time plan or the request that a Temporary comes from, or the spent budgets. One field is set.
 type TemporarySource struct {
 	TimePlan int64 `json:"timePlan,omitempty"`
 	Request  int64 `json:"request,omitempty"`
+	Budgets  bool  `json:"budgets,omitempty"`
 }
 
 // Temporary is a set of changes that are in force for an interval: one
@@ -42,6 +43,7 @@ type Temporary struct {
 	Version   int64      `json:"version,omitempty"`
 	Overrides []Override `json:"overrides,omitempty"`
 	// Membership is that of a grant's user in its queue. The grant lasts no longer.
+	// The grant of a budget has its own setting here, since it is not for its user alone.
 	Membership Setting `json:"membership,omitzero"`
 	// Edited are the settings that it gave up, because someone changed them.
 	Edited []Setting `json:"edited,omitempty"`

@@ -25,6 +25,7 @@ type RequestKind string
 const (
 	RequestAccess RequestKind = "access" // to become a member of a queue
 	RequestQuota  RequestKind = "quota"  // for more in a queue that the user has
+	RequestBudget RequestKind = "budget" // for more GPU-hours in the present period
 )
 
 // RequestStatus is how far a request has come.
@@ -58,6 +59,12 @@ type Request struct {
 	// Extra is how much more the user wants in Pool.
 	Pool  string
 	Extra domain.Amounts
+	// Hours is how much more they want of a budget: the queue's, their Personal one in it, or that of a Tenant, in place of a queue.
+	Hours    domain.GPUHours
+	Personal bool
+	Tenant   string
+	// Place is where the Tenant stood.
+	Place domain.TenantPath
 	// Until is when the grant ends. It is zero for access without an end.
 	Until   time.Time
 	Reason  string
@@ -71,18 +78,27 @@ type Request struct {
 	Decided           time.Time
 }
 
-// Holder is the queue that the request is about.
-func (r Request) Holder() domain.Holder { return domain.QueueHolder(r.Queue) }
+// Holder is the queue or the tenant that the request is about.
+func (r Request) Holder() domain.Holder {
+	if r.Tenant != "" {
+		return domain.TenantHolder(r.Tenant)
+	}
+	return domain.QueueHolder(r.Queue)
+}
 
 // Source names the request's grant in an Overlay.
 func (r Request) Source() TemporarySource { return TemporarySource{Request: r.ID} }
 
 // Wish reads as "access to queue `vision`" or "4 GPUs more in queue `vision`".
 func (r Request) Wish() string {
-	if r.Kind == RequestAccess {
+	switch r.Kind {
+	case RequestAccess:
 		return "access to " + r.Holder().String()
+	case RequestBudget:
+		return r.Hours.String() + " GPU-hours more in the budget of " + r.BudgetOwner().String()
+	default:
+		return r.Extra.Describe() + " more in " + r.Holder().String()
 	}
-	return r.Extra.Describe() + " more in " + r.Holder().String()
 }
 
 // LapsesAt is when the request lapses if nobody has decided it.
@@ -110,11 +126,11 @@ func (r Request) ExpectPending(now time.Time) error {
 
 // Repeats reports whether r is other, submitted again.
 func (r Request) Repeats(other Request) bool {
-	return r.sameSubject(other) && maps.Equal(r.Extra, other.Extra) && r.Until.Equal(other.Until) && r.Reason == other.Reason
+	return r.sameSubject(other) && maps.Equal(r.Extra, other.Extra) && r.Hours == other.Hours && r.Until.Equal(other.Until) && r.Reason == other.Reason
 }
 
 func (r Request) sameSubject(other Request) bool {
-	return r.Kind == other.Kind && r.Cluster == other.Cluster && r.Queue == other.Queue && r.Pool == other.Pool
+	return r.Kind == other.Kind && r.Cluster == other.Cluster && r.Holder() == other.Holder() && r.Pool == other.Pool && r.Personal == other.Personal
 }
 
 // Check judges a new request beside its user's pending ones. plan and overlay
@@ -123,7 +139,8 @@ func (r Request) sameSubject(other Request) bool {
 func (r Request) Check(plan domain.Plan, overlay Overlay, pending []Request, now time.Time) domain.Problems {
 	var problems domain.Problems
 	problems.Check("cluster", "Cluster", domain.CheckName(r.Cluster))
-	problems.Check("queue", "Queue", domain.CheckName(r.Queue))
+	subject := string(r.Holder().Kind)
+	problems.Check(subject, domain.Capitalise(subject), domain.CheckName(r.Holder().Name))
 	problems.Check("reason", "Reason", domain.CheckReason(r.Reason))
 	switch {
 	case r.Until.IsZero() && r.Kind == RequestQuota:
@@ -142,12 +159,14 @@ func (r Request) Check(plan domain.Plan, overlay Overlay, pending []Request, now
 		}
 	case RequestQuota:
 		r.checkExtra(&problems, plan.Queues[r.Queue])
+	case RequestBudget:
+		r.checkBudget(&problems, plan)
 	default:
-		problems.Add("", "A request must be for `access` or for `quota`.")
+		problems.Add("", "A request must be for `access`, `quota` or `budget`.")
 	}
 
 	if i := slices.IndexFunc(pending, r.sameSubject); i >= 0 {
-		problems.Add("queue", "Your request %d for this is still pending. Withdraw it to ask for something else.", pending[i].ID)
+		problems.Add(subject, "Your request %d for this is still pending. Withdraw it to ask for something else.", pending[i].ID)
 	}
 	if len(pending) >= MaxPendingRequests {
 		problems.Add("", "You have %d pending requests, which is the most. Withdraw one, or wait for a decision.", len(pending))
@@ -181,6 +200,9 @@ func (r Request) checkExtra(problems *domain.Problems, queue domain.Queue) {
 }
 
 func (r Request) membership() Setting {
+	if r.Kind == RequestBudget {
+		return budgetSetting(SettingBudget, r.BudgetOwner())
+	}
 	return Setting{Kind: SettingMember, Holder: r.Holder(), User: r.User}
 }
 

@@ -18,6 +18,8 @@ const (
 	SettingQuota  SettingKind = "quota"  // of a queue, in one resource
 	SettingCap    SettingKind = "cap"    // of the policy that applies to a user, in one resource
 	SettingMember SettingKind = "member" // whether a user belongs to a queue
+	SettingBudget SettingKind = "budget" // the GPU-hours that are added to a budget
+	SettingSpent  SettingKind = "spent"  // since when a budget is spent
 )
 
 // Setting names one field of a plan. Its JSON form is stored.
@@ -108,6 +110,8 @@ func (s Setting) Label() string {
 	switch s.Kind {
 	case SettingWeight:
 		return "Weight"
+	case SettingBudget, SettingSpent:
+		return budgetLabel(s)
 	case SettingQuota:
 		return s.Resource.Label() + " quota"
 	case SettingCap:
@@ -146,6 +150,8 @@ func ValueOf(p domain.Plan, s Setting) (value SettingValue, exists bool) {
 	switch s.Kind {
 	case SettingMember:
 		return SettingValue{Set: queue.HasMember(s.User)}, isQueue
+	case SettingBudget, SettingSpent:
+		return budgetValue(p, s)
 	case SettingQuota:
 		return limitValue(queue.QuotaOf(s.Resource)), isQueue
 	default:
@@ -171,6 +177,10 @@ func AllocationValue(a domain.Allocation, s Setting) SettingValue {
 // policy of their own, which starts as a copy of the one that applied to them.
 func putValue(p domain.Plan, s Setting, value SettingValue) {
 	if current, exists := ValueOf(p, s); !exists || current == value {
+		return
+	}
+	if s.ofBudget() {
+		putBudgetValue(p, s, value)
 		return
 	}
 	if s.Pool == "" {

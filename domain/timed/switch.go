@@ -159,6 +159,10 @@ func (s Settlement) Summary() string {
 	for _, grant := range s.partly {
 		parts = append(parts, grant.String()+" ended in part")
 	}
+	return summarise(parts)
+}
+
+func summarise(parts []string) string {
 	const most = 6
 	switch {
 	case len(parts) == 0:

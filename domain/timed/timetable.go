@@ -78,11 +78,11 @@ type TemporaryValue struct {
 	By []Temporary
 }
 
-// InForce lists the overridden settings of the tenants and queues that the user administers.
+// InForce lists the overridden settings of the tenants and queues that the user administers. Budgets have pages of their own.
 func (o Overlay) InForce(access domain.Access, timePlans []TimePlan) []TemporaryValue {
 	var values []TemporaryValue
 	for _, d := range o.Displaced {
-		if h := d.Setting.Holder; !access.Manages(h) && (h.IsQueue() || !access.Sees(h)) {
+		if h := d.Setting.Holder; d.Setting.ofBudget() || !access.Manages(h) && (h.IsQueue() || !access.Sees(h)) {
 			continue
 		}
 		value := TemporaryValue{Setting: d.Setting, Now: d.Written, Usual: d.Lasting}

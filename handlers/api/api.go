@@ -91,6 +91,7 @@ func (r registry) all() {
 	r.timePlans()
 	r.temporary()
 	r.requests()
+	r.budgets()
 	r.users()
 	r.usage()
 	r.costs()

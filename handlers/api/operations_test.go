@@ -71,6 +71,10 @@ func coreOperations() []operation {
 		{"GET " + c + "/tenants", tenantAdmin}, {"POST " + c + "/tenants", tenantAdmin},
 		{"GET " + c + "/tenants/{tenant}", tenantAdmin}, {"PATCH " + c + "/tenants/{tenant}", tenantAdmin}, {"DELETE " + c + "/tenants/{tenant}", tenantAdmin},
 
+		{"GET " + c + "/budgets", member}, {"GET " + c + "/queues/{queue}/budget", member}, {"GET " + c + "/tenants/{tenant}/budget", tenantAdmin},
+		{"PATCH " + c + "/queues/{queue}/budget", tenantAdmin}, {"DELETE " + c + "/queues/{queue}/budget", tenantAdmin},
+		{"PATCH " + c + "/tenants/{tenant}/budget", tenantAdmin}, {"DELETE " + c + "/tenants/{tenant}/budget", tenantAdmin},
+
 		{"GET " + c + "/allocations", member},
 		{"GET " + pool + "/tenants/{tenant}", tenantAdmin}, {"PATCH " + pool + "/tenants/{tenant}", tenantAdmin}, {"DELETE " + pool + "/tenants/{tenant}", tenantAdmin},
 		{"GET " + pool + "/queues/{queue}", member}, {"PATCH " + pool + "/queues/{queue}", tenantAdmin}, {"DELETE " + pool + "/queues/{queue}", tenantAdmin},

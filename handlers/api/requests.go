@@ -19,7 +19,7 @@ func (r registry) requests() {
 		description: "The caller's own, and those that they may decide: the pending ones first, then the latest.",
 	}, listRequests)
 	add(r, operation{
-		who: signedIn, route: "POST " + path, id: "create-request", summary: "Ask for access or for more quota", status: http.StatusCreated,
+		who: signedIn, route: "POST " + path, id: "create-request", summary: "Ask for access, more quota or more of a budget", status: http.StatusCreated,
 		description: "That is for sub-users. If the same request is pending already, the answer is that one.",
 	}, createRequest)
 	add(r, operation{who: signedIn, route: "GET " + path + "/{id}", id: "get-request", summary: "Get a request"}, getRequest)
@@ -33,21 +33,29 @@ func (r registry) requests() {
 
 // Request is something that a sub-user asks of those who manage a queue.
 type Request struct {
-	ID        int64                `json:"id"`
-	Status    timed.RequestStatus  `json:"status" enum:"pending,approved,ended,declined,withdrawn,lapsed"`
-	User      string               `json:"user"`
-	Kind      timed.RequestKind    `json:"kind" enum:"access,quota"`
-	Cluster   string               `json:"cluster"`
-	Queue     string               `json:"queue"`
-	Pool      string               `json:"pool,omitempty"`
-	Extra     Optional[Quantities] `json:"extra,omitzero"`
-	Until     time.Time            `json:"until,omitzero" doc:"When the grant ends. Absent for access without an end."`
-	Reason    string               `json:"reason,omitempty"`
-	Created   time.Time            `json:"created"`
-	Lapses    time.Time            `json:"lapses,omitzero" doc:"If it is still pending then."`
-	Decided   time.Time            `json:"decided,omitzero"`
-	DecidedBy string               `json:"decided_by,omitempty"`
-	Answer    string               `json:"answer,omitempty"`
+	ID      int64                `json:"id"`
+	Status  timed.RequestStatus  `json:"status" enum:"pending,approved,ended,declined,withdrawn,lapsed"`
+	User    string               `json:"user"`
+	Kind    timed.RequestKind    `json:"kind" enum:"access,quota,budget"`
+	Cluster string               `json:"cluster"`
+	Queue   string               `json:"queue"`
+	Pool    string               `json:"pool,omitempty"`
+	Extra   Optional[Quantities] `json:"extra,omitzero"`
+	BudgetWish
+	Until     time.Time `json:"until,omitzero" doc:"When the grant ends. Absent for access without an end."`
+	Reason    string    `json:"reason,omitempty"`
+	Created   time.Time `json:"created"`
+	Lapses    time.Time `json:"lapses,omitzero" doc:"If it is still pending then."`
+	Decided   time.Time `json:"decided,omitzero"`
+	DecidedBy string    `json:"decided_by,omitempty"`
+	Answer    string    `json:"answer,omitempty"`
+}
+
+// BudgetWish is what only a request for a budget has.
+type BudgetWish struct {
+	GPUHours float64 `json:"gpu_hours,omitempty" doc:"For a budget: how many more, until its period ends."`
+	Personal bool    `json:"personal,omitempty" doc:"For a budget: set if it is the user's own in the queue."`
+	Tenant   string  `json:"tenant,omitempty" doc:"For a tenant's budget, in place of a queue."`
 }
 
 // RequestCase is a request with what has come of it.
@@ -62,7 +70,7 @@ type RequestCase struct {
 // Raise is one setting that a grant changes.
 type Raise struct {
 	Setting
-	By domain.Amount `json:"by,omitempty" doc:"Absent for a membership."`
+	By domain.Amount `json:"by,omitempty" doc:"Absent for a membership. For a budget, it is in hundredths of a GPU-hour."`
 }
 
 func showRequest(r timed.Request) Request {
@@ -73,7 +81,8 @@ func showRequest(r timed.Request) Request {
 	return Request{
 		ID: r.ID, Status: r.Status, User: r.User, Kind: r.Kind, Cluster: r.Cluster, Queue: r.Queue, Pool: r.Pool,
 		Extra: when(len(extra) > 0, showShares(extra)), Until: r.Until.UTC(), Reason: r.Reason, Created: r.Created.UTC(),
-		Lapses: when(r.Status == timed.RequestPending, r.LapsesAt().UTC()), Decided: r.Decided.UTC(), DecidedBy: r.DecidedBy, Answer: r.Answer,
+		BudgetWish: BudgetWish{showGPUHours(r.Hours), r.Personal, r.Tenant},
+		Lapses:     when(r.Status == timed.RequestPending, r.LapsesAt().UTC()), Decided: r.Decided.UTC(), DecidedBy: r.DecidedBy, Answer: r.Answer,
 	}
 }
 
@@ -102,9 +111,10 @@ func getRequest(c *call, _ *none) (*reply[RequestCase], error) {
 
 // NewRequest asks for access to a queue, or for more in one.
 type NewRequest struct {
-	Kind    string     `json:"kind" enum:"access,quota"`
-	Cluster string     `json:"cluster"`
-	Queue   string     `json:"queue"`
+	Kind    string `json:"kind" enum:"access,quota,budget"`
+	Cluster string `json:"cluster"`
+	Queue   string `json:"queue,omitempty"`
+	BudgetWish
 	Pool    string     `json:"pool,omitempty" doc:"For quota, if the queue has several."`
 	Extra   Quantities `json:"extra,omitempty" doc:"For quota: how much more."`
 	LastDay string     `json:"last_day,omitempty" doc:"Of the grant, in the cluster's time zone. Quota needs one."`
@@ -125,6 +135,14 @@ func createRequest(c *call, in *struct{ Body NewRequest }) (*created[Request], e
 		r.Pool, r.Extra = tidy(b.Pool), timed.ParseExtra(extra, &problems)
 	} else if b.Pool != "" || len(b.Extra) > 0 {
 		problems.Add("kind", "Only a request for `quota` takes `pool` and `extra`.")
+	}
+	switch {
+	case r.Kind == timed.RequestBudget && b.LastDay != "":
+		problems.Add("until", "A budget is raised until its period ends, so leave `last_day` out.")
+	case r.Kind == timed.RequestBudget:
+		r.Hours, r.Personal, r.Tenant = readGPUHours(&problems, b.GPUHours), b.Personal, tidy(b.Tenant)
+	case b.BudgetWish != BudgetWish{}:
+		problems.Add("kind", "Only a request for a `budget` takes `gpu_hours`, `personal` and `tenant`.")
 	}
 	r, err := c.App.Ask(c.ctx(), c.Caller, r, problems)
 	if err != nil {

@@ -17,7 +17,7 @@ func (r registry) temporary() {
 // Setting names one field of the plan.
 type Setting struct {
 	Part
-	Kind     timed.SettingKind `json:"kind" enum:"weight,min,max,reserved,quota,cap,member"`
+	Kind     timed.SettingKind `json:"kind" enum:"weight,min,max,reserved,quota,cap,member,budget"`
 	Resource domain.Resource   `json:"resource,omitempty"`
 	User     string            `json:"user,omitempty"`
 	Label    string            `json:"label"`

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/budget"
 	"github.com/allot-project/allot/domain/timed"
 	"github.com/allot-project/allot/internal/paths"
 )
@@ -16,7 +17,7 @@ type Gravity string
 const (
 	Critical Gravity = "critical" // the cluster may not do what the pages say
 	Warning  Gravity = "warning"  // someone does not get what they should, or soon will not
-	Notice   Gravity = "notice"   // someone waits for an answer
+	Notice   Gravity = "notice"   // someone waits for an answer, or should look ahead
 )
 
 // concernKinds is all that can need attention, the gravest first. A new kind needs a row here and a function
@@ -30,6 +31,7 @@ var concernKinds = []concernKind{
 	{"enforcement-off", Warning, enforcementOff},
 	{"scheduler-settings", Warning, schedulerSettings},
 	{"unmet-guarantees", Warning, unmetGuarantees},
+	{"spent-budgets", Warning, spentBudgets},
 	{"stuck-jobs", Warning, stuckJobs},
 	{"unhealthy-cards", Warning, unhealthyCards},
 	{"nodes-down", Warning, nodesDown},
@@ -37,6 +39,7 @@ var concernKinds = []concernKind{
 	{"long-waits", Warning, longWaits},
 	{"credentials-expire", Warning, credentialsExpire},
 	{"blocked-time-plans", Warning, blockedTimePlans},
+	{"low-budgets", Notice, lowBudgets},
 	{"pending-requests", Notice, pendingRequests},
 }
 
@@ -103,6 +106,7 @@ type situation struct {
 	expiry   string
 	blocked  []timed.Blockage
 	requests []timed.Request
+	budgets  []budget.Standing
 }
 
 // Attention returns what needs the attention of one who manages something in the cluster, the gravest first.
@@ -112,6 +116,9 @@ func (a *App) Attention(ctx context.Context, s Scope) (_ []Concern, err error) {
 		return nil, err
 	}
 	if found.requests, err = a.store.PendingRequests(ctx, s.Cluster, found.now); err != nil {
+		return nil, err
+	}
+	if found.budgets, err = a.Budgets(ctx, s); err != nil {
 		return nil, err
 	}
 	return found.concerns(concernKinds), nil

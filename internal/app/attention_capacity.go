@@ -24,7 +24,7 @@ var shortfallsOf = domain.Memo(func(s *domain.State) (all []shortfall) {
 	for _, pool := range s.Capacity.Pools {
 		for a := range pool.Root.All() {
 			for r, f := range a.Figures.All() {
-				if a.Parent != nil && !f.Implied && f.Guaranteed < f.Min {
+				if a.Parent != nil && !f.Implied && f.Backed() < f.Min {
 					all = append(all, shortfall{a, r, domain.PercentOf(f.Guaranteed, f.Min)})
 					break
 				}

@@ -26,10 +26,11 @@ func EncodeRecord(plan domain.Plan, mark string, h domain.Holder) string {
 	if h.IsQueue() {
 		q := plan.Queues[h.Name]
 		q.Remarks, q.Categories, q.Members, q.Allocations = "", nil, nil, withPolicies(q.Allocations, nil)
+		q.Budgets = q.Budgets.Lasting()
 		record.Queue = &q
 	} else {
 		t := plan.Tenants[h.Name]
-		t.Remarks, t.Admins = "", nil
+		t.Remarks, t.Admins, t.Budgets = "", nil, t.Budgets.Lasting()
 		record.Tenant = &t
 	}
 	text, _ := json.Marshal(record) // a plan is stored as JSON

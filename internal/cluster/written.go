@@ -75,6 +75,7 @@ func overlayTenant(found, planned, t domain.Tenant) domain.Tenant {
 	t.Parent = found.Parent
 	t.MaxApplications = news(found.MaxApplications, planned.MaxApplications, t.MaxApplications)
 	t.Namespaces = news(found.Namespaces, planned.Namespaces, t.Namespaces)
+	t.Budgets = news(found.Budgets, planned.Budgets, t.Budgets)
 	t.Allocations = news(found.Allocations, planned.Allocations, t.Allocations)
 	return t
 }
@@ -101,6 +102,7 @@ func overlayQueue(found, planned, q domain.Queue) domain.Queue {
 	q.Priority = news(found.Priority, planned.Priority, q.Priority)
 	q.Ordering = news(found.Ordering, planned.Ordering, q.Ordering)
 	q.State = news(found.State, planned.State, q.State)
+	q.Budgets = news(found.Budgets, planned.Budgets, q.Budgets)
 	for _, allocation := range q.Allocations {
 		maps.DeleteFunc(allocation.Policies, func(user string, _ domain.UserPolicy) bool { return user != domain.DefaultUser && !q.HasMember(user) })
 	}

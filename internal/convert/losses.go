@@ -63,6 +63,7 @@ func leftBehind(plan domain.Plan, to Format) (losses []cluster.Loss) {
 		}
 	}
 	note("Admins", func(h domain.Holder) bool { return !h.IsQueue() && len(plan.UsersOf(h)) > 0 })
+	note("Budgets", func(h domain.Holder) bool { return !plan.BudgetsOf(h).IsZero() })
 	note("Namespaces", func(h domain.Holder) bool { return !h.IsQueue() && len(plan.Tenants[h.Name].Namespaces) > 0 })
 	note("Remarks and categories", func(h domain.Holder) bool {
 		if queue := plan.Queues[h.Name]; h.IsQueue() {

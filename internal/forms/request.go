@@ -9,7 +9,7 @@ import (
 	"github.com/allot-project/allot/domain/timed"
 )
 
-// Request is the form with which a sub-user asks for access or for more quota.
+// Request is the form with which a sub-user asks for access, for more quota or for more of a budget.
 type Request struct {
 	Kind    string `schema:"kind"`
 	Cluster string `schema:"cluster"`
@@ -18,6 +18,10 @@ type Request struct {
 	// Until is the last day of the grant, in the cluster's time zone.
 	Until  string `schema:"until"`
 	Reason string `schema:"reason"`
+	// Tenant, Personal and Hours are for a budget.
+	Tenant   string `schema:"tenant"`
+	Personal string `schema:"personal"`
+	Hours    string `schema:"gpu_hours"`
 
 	// Resources are those that the form has a field for, and Extra holds their texts.
 	Resources []domain.Resource          `schema:"-"`
@@ -37,6 +41,12 @@ func ReadRequest(values url.Values) *Request {
 
 // ForQuota reports whether the form asks for more quota.
 func (f *Request) ForQuota() bool { return f.Kind == string(timed.RequestQuota) }
+
+// ForBudget reports whether the form asks for more GPU-hours.
+func (f *Request) ForBudget() bool { return f.Kind == string(timed.RequestBudget) }
+
+// IsPersonal reports whether those are for the user's own budget.
+func (f *Request) IsPersonal() bool { return switchedOn(f.Personal) }
 
 // Offer gives the form a field for each resource of the queue's pools, and for
 // each standard one that has a value. A queue with one pool needs no choice.
@@ -58,6 +68,12 @@ func (f *Request) Offer(allotments []*domain.Allotment) {
 // Parse returns the request as far as the fields can be read, and the problems of the rest.
 func (f *Request) Parse() (r timed.Request, problems domain.Problems) {
 	r = timed.Request{Kind: timed.RequestKind(f.Kind), Cluster: f.Cluster, Queue: f.Queue, Reason: f.Reason, Until: timed.ParseLastDay(f.Until, &problems)}
+	if f.ForBudget() {
+		hours, err := domain.ParseGPUHours(f.Hours)
+		if r.Tenant, r.Personal, r.Hours = f.Tenant, f.IsPersonal(), hours; !problems.Check("gpu_hours", "More GPU-hours", err) {
+			r.Hours = domain.GPUHour // it has its problem already
+		}
+	}
 	if f.ForQuota() {
 		extra := map[domain.Resource]string{}
 		for field := range f.values {

@@ -126,9 +126,11 @@ func pathOf(v domain.Violation) []string {
 
 // keysOf turns the form's name for a field, which the rules use, into the file's keys.
 func keysOf(field string) []string {
-	if rest, ok := strings.CutPrefix(field, "policies["); ok {
-		user, own, _ := strings.Cut(rest, "].")
-		return append([]string{"policies", user}, keysOf(own)...)
+	for _, byUser := range []string{"policies", "perMember"} {
+		if rest, ok := strings.CutPrefix(field, byUser+"["); ok {
+			user, own, _ := strings.Cut(rest, "].")
+			return append([]string{byUser, user}, keysOf(own)...)
+		}
 	}
 	for _, column := range domain.Columns() {
 		if resource, ok := strings.CutPrefix(field, column.Field("")); ok {

@@ -72,6 +72,7 @@ var tenantShape = record(func() domain.Tenant { return domain.Tenant{Parent: dom
 	field("admins", func(t *domain.Tenant) *[]string { return &t.Admins }, names, "The sub-users who divide what the tenant is given."),
 	field("namespaces", func(t *domain.Tenant) *[]string { return &t.Namespaces }, names, "The namespaces that only the tenant's queues may bind, and that its admins may bind to them."),
 	field("maxApplications", func(t *domain.Tenant) *domain.Limit { return &t.MaxApplications }, applications, maxApplications),
+	field("budget", func(t *domain.Tenant) *domain.Budget { return &t.Budgets.Own }, budgetShape, budgetDescription),
 	field("allocations", func(t *domain.Tenant) *domain.Allocations { return &t.Allocations }, dictionary[domain.Allocations](allocationShape()),
 		"What the tenant gets, by pool. It also has a blank allocation wherever something below it has one."),
 )
@@ -108,6 +109,9 @@ var queueShape = record(usualQueue,
 	field("state", func(q *domain.Queue) *domain.QueueState { return &q.State }, choice(domain.QueueOpen, domain.QueueHeld, domain.QueueDraining),
 		"A held queue starts no job, and a draining one takes no new job."),
 	field("poolOrder", func(q *domain.Queue) *[]string { return &q.PoolOrder }, names, "The pools that jobs try first."),
+	field("budget", func(q *domain.Queue) *domain.Budget { return &q.Budgets.Own }, budgetShape, budgetDescription),
+	field("perMember", func(q *domain.Queue) *map[string]domain.Budget { return &q.Budgets.Members }, perMemberShape,
+		"What holds for each member over all pools, by name. `defaultUser` covers those without an entry."),
 	field("allocations", func(q *domain.Queue) *domain.Allocations { return &q.Allocations }, dictionary[domain.Allocations](allocationShape(
 		field("policies", func(a *domain.Allocation) *map[string]domain.UserPolicy { return &a.Policies }, dictionary[map[string]domain.UserPolicy](policyShape),
 			"What each member may have, by name. `defaultUser` covers those without a policy."),

@@ -10,7 +10,7 @@ import (
 )
 
 const listRequestsOfQueues = `-- name: ListRequestsOfQueues :many
-SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned FROM requests WHERE cluster = $1 AND queue = ANY ($2::text[]) ORDER BY id
+SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned, hundredths, personal, tenant_path FROM requests WHERE cluster = $1 AND queue = ANY ($2::text[]) ORDER BY id
 `
 
 type ListRequestsOfQueuesParams struct {
@@ -45,6 +45,9 @@ func (q *Queries) ListRequestsOfQueues(ctx context.Context, arg ListRequestsOfQu
 			&i.Answer,
 			&i.DecidedAt,
 			&i.Orphaned,
+			&i.Hundredths,
+			&i.Personal,
+			&i.TenantPath,
 		); err != nil {
 			return nil, err
 		}

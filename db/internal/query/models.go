@@ -134,23 +134,26 @@ type NodeEvent struct {
 }
 
 type Request struct {
-	ID        int64
-	UserName  string
-	Kind      string
-	Cluster   string
-	Queue     string
-	Pool      string
-	Extra     []byte
-	Until     *time.Time
-	Reason    string
-	CreatedAt time.Time
-	LapsesAt  time.Time
-	Status    string
-	GrantedIn pgtype.Int8
-	DecidedBy string
-	Answer    string
-	DecidedAt *time.Time
-	Orphaned  bool
+	ID         int64
+	UserName   string
+	Kind       string
+	Cluster    string
+	Queue      string
+	Pool       string
+	Extra      []byte
+	Until      *time.Time
+	Reason     string
+	CreatedAt  time.Time
+	LapsesAt   time.Time
+	Status     string
+	GrantedIn  pgtype.Int8
+	DecidedBy  string
+	Answer     string
+	DecidedAt  *time.Time
+	Orphaned   bool
+	Hundredths int64
+	Personal   bool
+	TenantPath string
 }
 
 type TimePlan struct {

@@ -29,21 +29,24 @@ func (q *Queries) CountRequestsSince(ctx context.Context, arg CountRequestsSince
 }
 
 const createRequest = `-- name: CreateRequest :one
-INSERT INTO requests (user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id
+INSERT INTO requests (user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, hundredths, personal, tenant_path)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id
 `
 
 type CreateRequestParams struct {
-	UserName  string
-	Kind      string
-	Cluster   string
-	Queue     string
-	Pool      string
-	Extra     []byte
-	Until     *time.Time
-	Reason    string
-	CreatedAt time.Time
-	LapsesAt  time.Time
+	UserName   string
+	Kind       string
+	Cluster    string
+	Queue      string
+	Pool       string
+	Extra      []byte
+	Until      *time.Time
+	Reason     string
+	CreatedAt  time.Time
+	LapsesAt   time.Time
+	Hundredths int64
+	Personal   bool
+	TenantPath string
 }
 
 func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (int64, error) {
@@ -58,6 +61,9 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (i
 		arg.Reason,
 		arg.CreatedAt,
 		arg.LapsesAt,
+		arg.Hundredths,
+		arg.Personal,
+		arg.TenantPath,
 	)
 	var id int64
 	err := row.Scan(&id)
@@ -174,7 +180,7 @@ func (q *Queries) GetOverlay(ctx context.Context, clusterID int64) ([]byte, erro
 }
 
 const getRequest = `-- name: GetRequest :one
-SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned FROM requests WHERE id = $1
+SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned, hundredths, personal, tenant_path FROM requests WHERE id = $1
 `
 
 func (q *Queries) GetRequest(ctx context.Context, id int64) (Request, error) {
@@ -198,6 +204,9 @@ func (q *Queries) GetRequest(ctx context.Context, id int64) (Request, error) {
 		&i.Answer,
 		&i.DecidedAt,
 		&i.Orphaned,
+		&i.Hundredths,
+		&i.Personal,
+		&i.TenantPath,
 	)
 	return i, err
 }
@@ -227,7 +236,7 @@ func (q *Queries) LapseRequests(ctx context.Context, now time.Time) ([]int64, er
 }
 
 const listPendingRequests = `-- name: ListPendingRequests :many
-SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned FROM requests WHERE user_name = $1 AND status = 'pending' AND lapses_at > $2
+SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned, hundredths, personal, tenant_path FROM requests WHERE user_name = $1 AND status = 'pending' AND lapses_at > $2
 `
 
 type ListPendingRequestsParams struct {
@@ -262,6 +271,9 @@ func (q *Queries) ListPendingRequests(ctx context.Context, arg ListPendingReques
 			&i.Answer,
 			&i.DecidedAt,
 			&i.Orphaned,
+			&i.Hundredths,
+			&i.Personal,
+			&i.TenantPath,
 		); err != nil {
 			return nil, err
 		}
@@ -274,7 +286,7 @@ func (q *Queries) ListPendingRequests(ctx context.Context, arg ListPendingReques
 }
 
 const listPendingRequestsIn = `-- name: ListPendingRequestsIn :many
-SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned FROM requests WHERE cluster = $1 AND status = 'pending' AND lapses_at > $2 ORDER BY id
+SELECT id, user_name, kind, cluster, queue, pool, extra, until, reason, created_at, lapses_at, status, granted_in, decided_by, answer, decided_at, orphaned, hundredths, personal, tenant_path FROM requests WHERE cluster = $1 AND status = 'pending' AND lapses_at > $2 ORDER BY id
 `
 
 type ListPendingRequestsInParams struct {
@@ -309,6 +321,9 @@ func (q *Queries) ListPendingRequestsIn(ctx context.Context, arg ListPendingRequ
 			&i.Answer,
 			&i.DecidedAt,
 			&i.Orphaned,
+			&i.Hundredths,
+			&i.Personal,
+			&i.TenantPath,
 		); err != nil {
 			return nil, err
 		}
@@ -419,10 +434,10 @@ func (q *Queries) ReopenRequests(ctx context.Context, ids []int64) ([]int64, err
 }
 
 const searchRequests = `-- name: SearchRequests :many
-SELECT requests.id, requests.user_name, requests.kind, requests.cluster, requests.queue, requests.pool, requests.extra, requests.until, requests.reason, requests.created_at, requests.lapses_at, requests.status, requests.granted_in, requests.decided_by, requests.answer, requests.decided_at, requests.orphaned, count(*) OVER () AS total FROM requests
-WHERE ($1::boolean OR user_name = $2 OR NOT orphaned AND cluster || '/' || queue = ANY ($3::text[]))
+SELECT requests.id, requests.user_name, requests.kind, requests.cluster, requests.queue, requests.pool, requests.extra, requests.until, requests.reason, requests.created_at, requests.lapses_at, requests.status, requests.granted_in, requests.decided_by, requests.answer, requests.decided_at, requests.orphaned, requests.hundredths, requests.personal, requests.tenant_path, count(*) OVER () AS total FROM requests
+WHERE ($1::boolean OR user_name = $2 OR NOT orphaned AND cluster || '/' || queue || tenant_path = ANY ($3::text[]))
   AND ($4::text = '' OR status = $4)
-  AND strpos(lower(user_name || ' ' || cluster || '/' || queue || ' ' || reason), lower($5::text)) > 0
+  AND strpos(lower(user_name || ' ' || cluster || '/' || queue || tenant_path || ' ' || reason), lower($5::text)) > 0
 ORDER BY status <> 'pending', id DESC
 OFFSET $6::bigint LIMIT $7::bigint
 `
@@ -477,6 +492,9 @@ func (q *Queries) SearchRequests(ctx context.Context, arg SearchRequestsParams) 
 			&i.Request.Answer,
 			&i.Request.DecidedAt,
 			&i.Request.Orphaned,
+			&i.Request.Hundredths,
+			&i.Request.Personal,
+			&i.Request.TenantPath,
 			&i.Total,
 		); err != nil {
 			return nil, err

@@ -63,6 +63,7 @@ func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
 		return nil
 	}
 	running, protected := runningIn(p, b.jobs), protectedIn(p, slices.Concat(b.jobs, b.promised))
+	stillGuaranteed := b.stillGuaranteed(p, allotment)
 	claims := make(map[domain.Resource]*claim, len(p.meters))
 	for r := range p.meters {
 		c := m.boundedClaim(b, p, allotment, r)
@@ -70,6 +71,9 @@ func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
 		c.kept, c.protected = b.kept[p.Name][r], protected[r]
 		if b.lane.protected {
 			c.ceiling = c.protected
+		}
+		if stillGuaranteed != nil {
+			c.guaranteed = c.ceilingOf(stillGuaranteed[r])
 		}
 		if b.role == roleRetired || b.hasLeft(p.Name) {
 			c.guaranteed = c.ceilingOf(c.running) // an edit is no reason to evict

@@ -80,7 +80,7 @@ func (f *forecast) Route(job domain.Job, pool string) explain.Route {
 	if p.seesNodes && slices.Contains(f.levelsOf(p), job.Within) {
 		route.Within = requiredTopology + ": " + job.Within
 	}
-	if f.plan.Queues[job.Queue].State == domain.QueueHeld { // none has reached its ClusterQueue
+	if f.plan.IsHeld(job.Queue) { // none has reached its ClusterQueue
 		for _, other := range f.state.Uses.Jobs(job.Queue) {
 			if job.IsBehind(other) && f.laneOf(&other).localQueue() == route.Queue && (home.user == "" || other.User == home.user) {
 				route.Ahead++

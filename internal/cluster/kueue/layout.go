@@ -78,7 +78,7 @@ func (l *Layout) ClusterQueue(name string) (level int, found bool) {
 // Home returns the ClusterQueue that a job waits for. None does while the job cannot reach it, as in a held queue.
 func (l *Layout) Home(job *domain.Job) (level int, found bool) {
 	queue, planned := l.mapping.plan.Queues[job.Queue]
-	if !planned || job.Paused || queue.State == domain.QueueHeld || !queue.Accepts(*job) {
+	if !planned || job.Paused || l.mapping.plan.IsHeld(job.Queue) || queue.HoldsJob(*job) || !queue.Accepts(*job) {
 		return 0, false
 	}
 	way := l.mapping.laneOf(job)

@@ -107,7 +107,7 @@ func (m *mapping) localQueue(namespace, name string, l lane, member string) *own
 	if queue.HasUserPolicies() {
 		spec.ClusterQueue = l.clusterQueue(cmp.Or(member, domain.DefaultUser))
 	}
-	if queue.State == domain.QueueHeld {
+	if m.plan.IsHeld(l.queue) || queue.HoldsMember(member) {
 		spec.StopPolicy = stopHold
 	}
 	annotations := map[string]string{queueAnnotation: l.queue}

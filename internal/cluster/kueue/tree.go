@@ -146,10 +146,12 @@ func (m *mapping) growQueue(h domain.Holder, occupied []string, now activity) *b
 // placeJobs gives each ClusterQueue the jobs that it runs or could start.
 func (m *mapping) placeJobs(name string, clusterQueues map[string]*branch, now activity) {
 	queue := m.plan.Queues[name]
-	jobs := now.jobs[name]
+	jobs, queueHeld := now.jobs[name], m.plan.IsHeld(name)
 	for i := range jobs {
 		job := &jobs[i]
-		home := clusterQueues[m.laneOf(job).clusterQueue(chargedUser(queue, job, now))]
+		user := chargedUser(queue, job, now)
+		home := clusterQueues[m.laneOf(job).clusterQueue(user)]
+		held := queueHeld || user != domain.DefaultUser && queue.HoldsJob(*job)
 		admitter := clusterQueues[now.admittedBy[job.ID]]
 		switch {
 		case job.Admitted() && admitter != nil:
@@ -163,7 +165,7 @@ func (m *mapping) placeJobs(name string, clusterQueues map[string]*branch, now a
 				home.elsewhere = append(home.elsewhere, job)
 			}
 		case home == nil, job.Protected && !job.Admitted() && !home.lane.protected:
-		case job.Admitted(), !job.Paused && queue.State != domain.QueueHeld && queue.Accepts(*job):
+		case job.Admitted(), !job.Paused && !held && queue.Accepts(*job):
 			home.jobs = append(home.jobs, job)
 		}
 	}

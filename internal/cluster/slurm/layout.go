@@ -88,10 +88,10 @@ func (l *layout) addAccount(pool *domain.PoolCapacity, a *domain.Allotment) {
 	s := l.limit(pool, a.Holder, l.ceilings(pool, a), l.jobLimit(a))
 	s[parent], s[fairshare] = l.names.account(a.Pool, a.Parent.Holder), strconv.Itoa(a.Weight)
 	if a.Holder.IsQueue() {
-		switch l.state.Plan.Queues[a.Holder.Name].State {
-		case domain.QueueHeld:
+		if l.state.Plan.IsHeld(a.Holder.Name) {
 			s[grpJobs] = "0"
-		case domain.QueueDraining:
+		}
+		if l.state.Plan.Queues[a.Holder.Name].State == domain.QueueDraining {
 			s[grpSubmitJobs] = "0"
 		}
 	}
@@ -132,7 +132,11 @@ func (l *layout) submitters(a *domain.Allotment) map[string]domain.UserPolicy {
 		}
 	}
 	for _, member := range queue.Members {
-		policies[id.User(member)], _ = a.Allocation.PolicyFor(member)
+		policy, _ := a.Allocation.PolicyFor(member)
+		if queue.HoldsMember(member) {
+			policy.MaxApplications = domain.LimitOf(0)
+		}
+		policies[id.User(member)] = policy
 	}
 	return policies
 }

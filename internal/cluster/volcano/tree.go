@@ -169,7 +169,7 @@ func (t poolTree) appendObjects(objects []*owned.Object, b *branch) []*owned.Obj
 	if h.IsQueue() {
 		annotations = map[string]string{queueAnnotation: h.Name, poolAnnotation: pool}
 		spec.Priority = t.plan.Queues[h.Name].Priority
-		if t.plan.Queues[h.Name].State == domain.QueueHeld {
+		if t.plan.IsHeld(h.Name) {
 			spec.Affinity = onlyOn(heldGroup) // a closed Queue would refuse new jobs too
 		}
 	}

@@ -100,7 +100,7 @@ func (c schedulerConfig) warnings(state *domain.State) []string {
 			hasMinimum = hasMinimum || len(allocation.Min) > 0
 			tenantHasMinimum = tenantHasMinimum || len(allocation.Min) > 0 && !h.IsQueue()
 		}
-		isHeld = isHeld || h.IsQueue() && state.Plan.Queues[h.Name].State == domain.QueueHeld
+		isHeld = isHeld || h.IsQueue() && state.Plan.IsHeld(h.Name)
 	}
 	hasVGPU := slices.ContainsFunc(state.Inventory.Nodes, func(n domain.Node) bool { return n.GPU.Sharing == kube.VolcanoVGPU })
 	capacity, nodeGroup, conformance := c.plugin("capacity"), c.plugin("nodegroup"), c.plugin("conformance")

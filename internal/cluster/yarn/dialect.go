@@ -26,7 +26,7 @@ var _ cluster.Dialect = Dialect{}
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
 		Kind: Kind, Name: "YARN", Connection: domain.NoConnection,
-		WholeCores: true,
+		WholeCores: true, CannotHoldMembers: true,
 	}
 }
 
@@ -71,7 +71,10 @@ var support = domain.Supports{
 		How: "It has none."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
 		How: "It ranks a queue among its siblings, once all have their minimums."},
-	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable, How: "It always passes over an application that does not fit."},
+	domain.FeatureOrdering:     {Fidelity: domain.NotEnforceable, How: "It always passes over an application that does not fit."},
+	domain.FeatureBudgetBorrow: uncounted,
+	domain.FeatureBudgetHold:   uncounted,
+	domain.FeatureMemberHold:   uncounted,
 	domain.FeatureState: {Fidelity: domain.Enforced,
 		How: "A draining queue is STOPPED, and a held one may run 0 applications."},
 	domain.FeaturePools: {Fidelity: domain.Approximated,
@@ -130,3 +133,5 @@ func pathOf(plan domain.Plan, h domain.Holder) string {
 	slices.Reverse(parts)
 	return strings.Join(parts, ".")
 }
+
+var uncounted = domain.Support{Fidelity: domain.NotEnforceable, How: "Allot does not see its jobs, so no budget is ever spent."}

@@ -119,7 +119,13 @@ func (m mapping) fillQueue(b *branch) {
 		b.want.priority = strconv.Itoa(q.Priority)
 	}
 	b.want.users = m.userLimits(b.holder)
-	if q.State == domain.QueueHeld {
+	for _, member := range domain.SortedNames(q.Budgets.Spent) {
+		if name := m.Cluster.Identity.User(member); q.HoldsMember(member) && userInLimit.MatchString(name) {
+			own := m.userLimit(m.Capacity.AllotmentsOf(b.holder), member)
+			b.want.users[name] = limit{own.max.and(quantities{pods: 0}), own.applications}
+		}
+	}
+	if m.Plan.IsHeld(b.holder.Name) {
 		hold(&b.want)
 	}
 }
