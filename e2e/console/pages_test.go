@@ -25,7 +25,7 @@ func TestEveryPageIsAccessibleAndFitsEveryScreen(t *testing.T) {
 	}{
 		{"admin", allottest.AdminName, []string{"/users/*/delete", "/clusters/*/nodes/*", "/clusters/*/pools/*/queues/*"}},
 		{"tenant admin", "research-lead", []string{"/clusters/*/new-queue", "/clusters/*/pools/*/queues/*"}},
-		{"sub-user", "student", []string{"/account", "/clusters/*/queues/*"}},
+		{"sub-user", "student", []string{"/account", "/clusters/*/queues/*/budget", "/clusters/*/queues/*"}},
 	} {
 		t.Run(reader.role, func(t *testing.T) {
 			if reader.user != allottest.AdminName {

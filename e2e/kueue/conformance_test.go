@@ -18,6 +18,10 @@ func TestConformanceOnNodes(t *testing.T) {
 	conformance.RunOnNodes(t, ownKueue(t))
 }
 
+func TestBudgets(t *testing.T) {
+	conformance.RunBudgets(t, ownKueue(t))
+}
+
 func TestAlibabaTrace(t *testing.T) {
 	conformance.RunTrace(t, ownKueue(t))
 }

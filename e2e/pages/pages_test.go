@@ -41,7 +41,7 @@ func TestEveryPageFitsTheLongestNames(t *testing.T) {
 	w.b.SignIn(admin, password)
 	ofMember := w.seen
 	w.seen = map[string]bool{paths.MyQueues: true, paths.Fit: true, paths.NewRequest: true, paths.APIReference: true}
-	w.follow(at.Overview(), at.Queue(queue), at.Pool(pool), at.Node(busy), paths.User(member), at.Page("history/1"))
+	w.follow(at.Overview(), at.Queue(queue), at.Budgets(), at.Holder(domain.TenantHolder(tenant)), at.Pool(pool), at.Node(busy), paths.User(member), at.Page("history/1"))
 	for _, job := range s.state().Uses.Work(queue) { // each state has its own actions
 		for _, verb := range domain.JobVerbs() {
 			if verb.Suits(job) {

@@ -139,6 +139,11 @@ func (s scene) addPlan() {
 		scenario.Queue(tenantQueue, "tenant="+tenant+quota+in+" min.gpu=4 max.gpu=8"),
 		scenario.Queue(otherQueue, quota+in+" min.gpu=1 pool=default min.gpu=2"),
 	}, {
+		func(s *scenario.Scenario) {
+			budget := domain.Budget{Hours: domain.MaxGPUHours, Period: domain.Quarterly, WhenSpent: domain.SpentHold}
+			s.Plan.PutBudgets(domain.TenantHolder(tenant), domain.Budgets{Own: budget})
+			s.Plan.PutBudgets(domain.QueueHolder(queue), domain.Budgets{Own: budget, Members: map[string]domain.Budget{domain.DefaultUser: budget}})
+		},
 		scenario.EditQueue(queue, func(q *domain.Queue) {
 			q.Remarks, q.Namespaces, q.Groups = long("remarks"), []string{namespace}, []string{long("group")}
 			q.Categories = map[domain.Category]string{domain.JobType: long("type")[:domain.MaxCategoryLength]}

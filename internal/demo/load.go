@@ -106,5 +106,5 @@ func createPlan(ctx context.Context, store *db.Store, key secret.Key) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(loadHistory(ctx, store), loadNodeCare(ctx, store), loadTimed(ctx, store), loadUsage(ctx, store))
+	return errors.Join(loadHistory(ctx, store), loadNodeCare(ctx, store), loadTimed(ctx, store), loadBudgets(ctx, store), loadUsage(ctx, store))
 }

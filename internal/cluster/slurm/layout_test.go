@@ -94,3 +94,14 @@ func TestAQueueWithoutGPUsGetsNoneThroughMPS(t *testing.T) {
 	state := stateOf(planOf(func(*domain.Queue) {}), readNodes(t, nodeText("a", "Gres=gpu:2,mps:200")))
 	assert.Regexp(t, `add account Name=lab.default.q .*gres/gpu=0,gres/mps=0`, manifests(t, state))
 }
+
+func TestASpentBudgetLetsNoJobStart(t *testing.T) {
+	hold := domain.Budget{Hours: domain.GPUHour, Period: domain.Monthly, WhenSpent: domain.SpentHold}
+	for user, line := range map[string]string{"": `account Name=lab\.default\.q .*GrpJobs=0`, "ann": `user Name=ann .*GrpJobs=0`} {
+		file := manifests(t, stateOf(planOf(func(q *domain.Queue) {
+			q.Budgets = domain.Budgets{Own: hold, Members: map[string]domain.Budget{domain.DefaultUser: hold}, Spent: map[string]int64{user: 1}}
+		}), twoPartitions(t)))
+		assert.Regexp(t, line, file)
+		assert.Equal(t, 1, strings.Count(file, "GrpJobs=0"))
+	}
+}

@@ -150,3 +150,9 @@ func TestAPoolMayNotSelectByAnotherGroup(t *testing.T) {
 	plan.Pools["fast"] = domain.Pool{Selector: NodeGroupLabel + " in (east, fast)"}
 	require.NoError(t, checkSelectors(plan))
 }
+
+func TestASpentBudgetHoldsAQueue(t *testing.T) {
+	spent := queueIn("east", domain.Allocation{})
+	spent.Budgets = domain.Budgets{Own: domain.Budget{Hours: domain.GPUHour, Period: domain.Monthly, WhenSpent: domain.SpentHold}, Spent: map[string]int64{"": 1}}
+	assert.Equal(t, onlyOn(heldGroup), specsOf(newState(domain.Plan{Queues: queues{"spent": spent}}))["allot-queue-spent--east"].Affinity)
+}

@@ -1,6 +1,7 @@
 package yunikorn
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -107,4 +108,21 @@ func TestForecastOfReclaiming(t *testing.T) {
 	assert.True(t, reclaims(4, 0))
 	assert.False(t, reclaims(5, 0), "above the minimum")
 	assert.False(t, reclaims(4, 1), "from a higher priority")
+}
+
+func TestASpentBudgetLetsNoPodStart(t *testing.T) {
+	hold := domain.Budget{Hours: domain.GPUHour, Period: domain.Monthly, WhenSpent: domain.SpentHold}
+	export := func(edit func(*domain.Queue)) string {
+		q := leaf(domain.Allocation{}, edit)
+		q.Members = []string{"ann", "bob"}
+		return exported(t, newState(domain.Plan{Queues: map[string]domain.Queue{"a": q}}))
+	}
+	spent := func(user string) func(*domain.Queue) {
+		return func(q *domain.Queue) {
+			q.Budgets = domain.Budgets{Own: hold, Members: map[string]domain.Budget{domain.DefaultUser: hold}, Spent: map[string]int64{user: 1}}
+		}
+	}
+	assert.Equal(t, export(func(q *domain.Queue) { q.State = domain.QueueHeld }), export(spent("")))
+	assert.Regexp(t, `(?s)limits:.*ann.*pods: "?0`, export(spent("ann")))
+	assert.Equal(t, 1, strings.Count(export(spent("ann")), "pods:"))
 }
