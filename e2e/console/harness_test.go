@@ -28,7 +28,13 @@ type console struct {
 	script *allottest.Client
 }
 
+// start keeps a demo still, so that its pages are the same in every run.
 func start(t *testing.T, flags ...string) console {
+	t.Helper()
+	return startAsGiven(t, append(flags, "--demo-still")...)
+}
+
+func startAsGiven(t *testing.T, flags ...string) console {
 	t.Helper()
 	server := allottest.New(t, flags...)
 	script, err := server.Admin(t.Context())
