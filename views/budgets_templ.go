@@ -410,7 +410,7 @@ func budgetMeter(b budget.Standing) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = bar(domain.Amount(b.Used.GPUHours()), 0, domain.Amount(b.Allowed())).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = bar(domain.Amount(b.Used.GPUHours()), domain.Amount(b.Allowed())).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
