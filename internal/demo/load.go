@@ -140,27 +140,3 @@ func loadUsage(ctx context.Context, store *db.Store) error {
 	}
 	return store.SeedUsage(ctx, state.Cluster, samples)
 }
-
-// stateOfThePast has the demo's first plan, so that neither an edit nor the time plan of the hour changes what has been.
-func stateOfThePast(ctx context.Context, store *db.Store) (*domain.State, error) {
-	state, err := store.State(ctx, Cluster)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := store.PlanAt(ctx, state.Cluster, 1)
-	cluster := state.Cluster
-	cluster.Source, cluster.Enforcing = domain.SourceSimulated, true
-	return domain.NewState(cluster, plan, state.Inventory, nil), err
-}
-
-func loadUsage(ctx context.Context, store *db.Store) error {
-	state, err := stateOfThePast(ctx, store)
-	if err != nil {
-		return err
-	}
-	samples, err := pastUsage(state, time.Now())
-	if err != nil {
-		return err
-	}
-	return store.SeedUsage(ctx, state.Cluster, samples)
-}
