@@ -148,7 +148,7 @@ func TestTheWebhookFormNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 	c.admin.post("/webhooks/1", "state=paused").wantSaved()
 	conflict := c.admin.post("/webhooks/1", with(opened, "name=mine")...).want(http.StatusConflict)
 	c.admin.post("/webhooks/1", conflict.fields()...).wantSaved()
-	assert.Contains(t, c.admin.page("/webhooks").text("tbody"), "mine hooks.example 11 of 11 paused")
+	assert.Contains(t, c.admin.page("/webhooks").text("tbody"), "mine hooks.example 13 of 13 paused")
 
 	c.admin.post("/webhooks/1/delete").wantSaved()
 	c.admin.get("/webhooks/1").want(http.StatusNotFound)

@@ -62,6 +62,8 @@ func allocations(policies int) *rapid.Generator[map[string]domain.Allocation] {
 }
 
 func drawPlan(t *rapid.T) domain.Plan {
+	small := domain.Budget{Hours: 1, Period: domain.Monthly, WhenSpent: domain.SpentTell}
+	large := domain.Budget{Hours: domain.MaxGPUHours, Period: domain.Quarterly, WhenSpent: domain.SpentHold}
 	plan := domain.Plan{}.Clone()
 	for _, pool := range list.Draw(t, "pools") {
 		plan.Pools[pool] = domain.Pool{
@@ -75,6 +77,7 @@ func drawPlan(t *rapid.T) domain.Plan {
 		plan.Tenants[tenant] = domain.Tenant{
 			Parent: oneOf(tenants...).Draw(t, "parent"), Remarks: prose.Draw(t, "remarks"), Admins: list.Draw(t, "admins"), Namespaces: list.Draw(t, "namespaces"),
 			MaxApplications: applications.Draw(t, "applications"), Allocations: allocations(0).Draw(t, "allocations"),
+			Budgets: domain.Budgets{Own: oneOf(domain.Budget{}, small, large).Draw(t, "budget")},
 		}
 		tenants = append(tenants, tenant)
 	}
@@ -89,6 +92,7 @@ func drawPlan(t *rapid.T) domain.Plan {
 			State:       oneOf(domain.QueueOpen, domain.QueueHeld, domain.QueueDraining).Draw(t, "state"),
 			Allocations: allocations(2).Draw(t, "allocations"), PoolOrder: list.Draw(t, "order"),
 			Groups: list.Draw(t, "groups"), ServiceAccounts: list.Draw(t, "accounts"), Namespaces: list.Draw(t, "namespaces"), DefaultIn: list.Draw(t, "defaults"),
+			Budgets: domain.Budgets{Own: oneOf(domain.Budget{}, small, large).Draw(t, "budget"), Members: some(name, oneOf(small, large)).Draw(t, "budgets")},
 		}
 	}
 	for kind, settings := range some(oneOf(schedulers.All().Kinds()...), some(prose, prose)).Draw(t, "unmodelled") {
@@ -127,8 +131,8 @@ func TestAFileHasNoMoreValuesThanItsPlansJSON(t *testing.T) {
 // A new field of a plan fails here until it has a key in the format, and a value in drawPlan.
 func TestTheFormatKnowsEveryFieldOfAPlan(t *testing.T) {
 	for value, fields := range map[reflect.Type]int{
-		reflect.TypeFor[domain.Plan](): 5, reflect.TypeFor[domain.Pool](): 8, reflect.TypeFor[domain.Tenant](): 6,
-		reflect.TypeFor[domain.Queue](): 18, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
+		reflect.TypeFor[domain.Plan](): 5, reflect.TypeFor[domain.Pool](): 8, reflect.TypeFor[domain.Tenant](): 7,
+		reflect.TypeFor[domain.Queue](): 19, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
 	} {
 		assert.Equal(t, fields, value.NumField(), value)
 	}
