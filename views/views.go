@@ -78,6 +78,7 @@ const (
 	inStatement    section = "Statement"
 	inBudgets      section = "Budgets"
 	inTimePlans    section = "Time plans"
+	inReplay       section = "Replay"
 	inHistory      section = "History"
 	inImport       section = "Import and export"
 )
@@ -123,6 +124,7 @@ func (s Shell) menu() []menuGroup {
 	add(&resources, admin, inPools, at.Page("pools"))
 	add(&resources, true, inBudgets, at.Budgets())
 	add(&resources, true, inTimePlans, at.Page("time-plans"))
+	add(&resources, s.Cluster.Live(), inReplay, at.Replays())
 	add(&resources, true, inHistory, at.Page("history"))
 	add(&resources, admin, inImport, at.Import())
 	return []menuGroup{{"", top}, {"Cluster " + s.Cluster.Name, inCluster}, {"Tenant Resources", resources}}
