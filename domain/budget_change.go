@@ -96,8 +96,15 @@ func (d *Difference) compareBudgets(a, b Budgets) {
 		d.text(label, a.Stated(user).String(), b.Stated(user).String())
 		d.text(label+": when spent", a.Stated(user).WhenSpent.Label(), b.Stated(user).WhenSpent.Label())
 		d.text(label+": GPU-hours granted for this period", a.Raised[user].String(), b.Raised[user].String())
-		d.text(label+": in force because it is spent", cmp.Or(a.InForce(user).Label(), "Nothing"), cmp.Or(b.InForce(user).Label(), "Nothing"))
+		d.text(label+": consequence in force", a.describeInForce(user), b.describeInForce(user))
 	}
+}
+
+func (b Budgets) describeInForce(user string) string {
+	if b.Spent[user] == 0 {
+		return TextNone
+	}
+	return b.InForce(user).Label() + ", as it is spent"
 }
 
 // budgetWarnings points out budgets that limit nobody, as a misspelt name in a file would.

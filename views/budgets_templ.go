@@ -83,7 +83,7 @@ func BudgetList(s Shell, l Listing, standings []budget.Standing) templ.Component
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading(s.crumbs(), "Budgets", "A budget is the GPU-hours that a tenant, a queue or a member may use in a month or a quarter. No running job is stopped for it.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(s.crumbs(), "Budgets", "A budget is the GPU-hours that a tenant, a queue or a member may use in a month or a quarter. Allot stops no running job for it.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

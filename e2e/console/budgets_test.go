@@ -9,7 +9,7 @@ import (
 )
 
 func TestABudgetIsSetAndRaisedByARequest(t *testing.T) {
-	c := start(t, "--demo")
+	c := startAsGiven(t, "--demo")
 	c.post(t, "/users/student/password", url.Values{"password": {password}})
 	admin, student := c.browseAs(t, allottest.AdminName, browsertest.WithJavaScript), c.browseAs(t, "student", browsertest.WithoutJavaScript)
 	check := func(page string) {
