@@ -10,8 +10,11 @@ import (
 
 // RunBudgets lets real jobs spend budgets of a few seconds, on 8 GPUs. It needs a scheduler that enforces every consequence.
 func RunBudgets(t *testing.T, driver Driver) {
+	t.Run("no running job is stopped", connect(t, driver, GPUNode("gpu-1", nil)).testBudgets)
+}
+
+func (s *suite) testBudgets(t *testing.T) {
 	const budget = "/queues/a/budget"
-	s := connect(t, driver, GPUNode("gpu-1", nil))
 	s.createQueue(t, "a")
 	s.createQueue(t, "b")
 	s.allocate(t, "a", "min.gpu=6", "weight=1")
