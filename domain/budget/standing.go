@@ -86,7 +86,9 @@ func (s Standing) Outlook() string {
 
 // ConsequenceIn returns what being spent does in a cluster, which is only to tell where it cannot hold the member.
 func (s Standing) ConsequenceIn(state *domain.State) domain.Consequence {
-	if o := s.Owner; o.User != "" && (state.Cluster.Scheduler.CannotHoldMembers || !state.Plan.Queues[o.Holder.Name].HasMember(o.User)) {
+	o := s.Owner
+	covers := o.User == domain.DefaultUser || state.Plan.Queues[o.Holder.Name].HasMember(o.User)
+	if o.User != "" && (state.Cluster.Scheduler.CannotHoldMembers || !covers) {
 		return domain.SpentTell
 	}
 	return s.Budget.WhenSpent
@@ -95,7 +97,7 @@ func (s Standing) ConsequenceIn(state *domain.State) domain.Consequence {
 // Restrained returns whose budgets are spent, and have a consequence for the scheduler.
 func Restrained(state *domain.State, standings []Standing) (owners []domain.BudgetOwner) {
 	for _, s := range standings {
-		if s.Spent() && s.ConsequenceIn(state) != domain.SpentTell {
+		if s.Spent() && s.Owner.User != domain.DefaultUser && s.ConsequenceIn(state) != domain.SpentTell {
 			owners = append(owners, s.Owner)
 		}
 	}
