@@ -22,6 +22,10 @@ func TestBudgets(t *testing.T) {
 	conformance.RunBudgets(t, ownKueue(t))
 }
 
+func TestFairOverTime(t *testing.T) {
+	conformance.RunFairOverTime(t, ownKueue(t))
+}
+
 func TestAlibabaTrace(t *testing.T) {
 	conformance.RunTrace(t, ownKueue(t))
 }
