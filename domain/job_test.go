@@ -16,7 +16,7 @@ func TestJobsThatDifferInAnyFieldAreNotEqual(t *testing.T) {
 		ID: "a", UID: "a", Object: "a", Namespace: "a", Name: "a", Queue: "a", User: "a", Tiebreak: "a", Priority: 1, Rank: 1, Requests: some, Pod: some, Pods: 1, Pools: []string{},
 		Submitted: now, Started: now, PlacedAt: now, Charged: map[string]domain.Amounts{"a": some}, Paused: true, Message: "a", Obstacle: "a",
 		Selector: map[string]string{"a": "a"}, Kind: "a", Part: true, Protected: true, Within: "a", GPUName: "a", Placed: []domain.Placed{{Node: "a"}}, RunningPods: 1, DonePods: 1, PodReason: "a", Stuck: true,
-		UID: "a", Object: "a", MaxRunTime: 1,
+		MaxRunTime: 1,
 	}
 	same := full
 	assert.True(t, full.Equal(same))
