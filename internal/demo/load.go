@@ -114,7 +114,7 @@ func createPlan(ctx context.Context, store *db.Store, key secret.Key) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(loadHistory(ctx, store), loadNodeCare(ctx, store), loadTimed(ctx, store), loadUsage(ctx, store))
+	return errors.Join(loadHistory(ctx, store), loadNodeCare(ctx, store), loadTimed(ctx, store), loadBudgets(ctx, store), loadUsage(ctx, store))
 }
 
 // stateOfThePast has the demo's first plan, so that neither an edit nor the time plan of the hour changes what has been.

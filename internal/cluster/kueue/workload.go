@@ -25,8 +25,9 @@ type workload struct {
 	localQueue string
 	priority   int
 	// hasClass is set if its priority is that of a WorkloadPriorityClass.
-	hasClass bool
-	paused   bool
+	hasClass   bool
+	paused     bool
+	maxRunTime domain.Duration
 	// setAside is set while Allot itself evicts the job.
 	setAside bool
 	// gatheredIn is the pool to which Allot ties the job's GPU pods, if any.
@@ -47,6 +48,8 @@ type workload struct {
 	clusterQueue string
 	started      time.Time
 	message      string
+	// ready is when all of its pods were, if Kueue waits for that.
+	ready time.Time
 	// chargedDevices counts the cards and partitions in the quota that it holds.
 	chargedDevices domain.Amount
 
@@ -115,6 +118,7 @@ func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 		localQueue:  object.Spec.QueueName,
 		priority:    object.Spec.Priority,
 		hasClass:    object.Spec.PriorityClassRef.Kind == priorityClassKind.Name,
+		maxRunTime:  object.Spec.MaxRunTime,
 		eviction:    readEviction(u, &object),
 		paused:      object.Spec.Active != nil && !*object.Spec.Active,
 		setAside:    u.GetAnnotations()[evictedAnnotation] != "",
@@ -140,8 +144,13 @@ func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 	default:
 		w.message = reserved.Message
 	}
+	if meta.IsStatusConditionTrue(conditions, "PodsReady") {
+		w.ready = meta.FindStatusCondition(conditions, "PodsReady").LastTransitionTime.UTC()
+	}
 	if meta.IsStatusConditionTrue(conditions, "Finished") {
 		w.finish = new(*meta.FindStatusCondition(conditions, "Finished"))
+	} else if w.paused && w.isTimedOut() && !w.eviction.released.IsZero() { // Kueue only deactivates it
+		w.finish = &metav1.Condition{Message: w.eviction.message, LastTransitionTime: metav1.NewTime(w.eviction.released)}
 	}
 	return w, w.finish == nil
 }

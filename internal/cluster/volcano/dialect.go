@@ -20,7 +20,7 @@ var _ cluster.Dialect = Dialect{}
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
 		Kind: Kind, Name: "Volcano", Connection: domain.ThroughKubernetes, APIGroup: "scheduling.volcano.sh",
-		AdmitsByNamespace: true,
+		AdmitsByNamespace: true, CannotHoldMembers: true,
 	}
 }
 
@@ -91,6 +91,7 @@ var support = domain.Supports{
 		"Exact for pods with one Volcano vGPU. Volcano counts a pod's GPU memory once, however many cards it asks for. A time-slicing or MPS replica counts as its part of the pool's largest card."),
 	domain.FeatureMaxApplications: cannot(
 		"A Volcano Queue limits neither jobs nor pods."),
+	domain.FeatureMaxRunTime: {Fidelity: domain.NotEnforceable, How: "Its queues have no limit of time. A pod can set its own `activeDeadlineSeconds`."},
 	domain.FeatureMembers: enforced(
 		"The API server refuses a job from anyone else. Jobs that a former member has already submitted still start."),
 	domain.FeatureGroups: approximated(
@@ -103,6 +104,11 @@ var support = domain.Supports{
 		"A queue gets free capacity before every queue of lower priority, in any tenant. It evicts no job for that."),
 	domain.FeatureOrdering: cannot(
 		"Volcano always passes over a job that does not fit."),
+	domain.FeatureBudgetBorrow: approximated(
+		"All its jobs then count as borrowers, also those that already run. Volcano may evict them when another queue takes its own minimum back."),
+	domain.FeatureBudgetHold: enforced(
+		"Running pods go on, and no further pod starts."),
+	domain.FeatureMemberHold: {Fidelity: domain.NotEnforceable, How: "It has no limits for users, so a member's spent budget only tells."},
 	domain.FeatureState: enforced(
 		"A held queue starts no pod, and the API server refuses new jobs for a draining one."),
 	domain.FeaturePools: enforced(
@@ -117,6 +123,7 @@ var support = domain.Supports{
 		"Limits go by the full size. But Volcano makes pods only for jobs that the nodes which are up could hold, and a new node takes work once it has the pool's node group label."),
 	domain.FeatureWeight: cannot(
 		"Volcano's capacity plugin has no weights. It lends spare capacity in proportion to the minimums."),
+	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: approximated(
 		"Volcano evicts borrowers to free a node, but not to make room under a tenant's maximum. It judges a minimum of several resources by any one of them."),
 	domain.FeatureMaximum: enforced(
