@@ -74,5 +74,6 @@ func (r *rig) testMaxRunTime(t *testing.T) {
 	_, err := r.Kubectl(t.Context(), nil, "patch", strings.TrimSpace(workload), "--namespace", namespace, "--type", "merge", "--patch", `{"spec": {"active": true}}`,
 		"--as", "oidc:"+member)
 	assert.Error(t, err, "starting it again")
+	ending = domain.Keep(ending, func(w work) bool { return w.GetKind() != "Pod" }) // Kueue has deleted that
 	r.remove(t, slices.Concat(ending, replaced, []work{earlier})...)
 }
