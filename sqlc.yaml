@@ -31,6 +31,7 @@ sql:
           - { column: ended_jobs.summary, go_type: github.com/allot-project/allot/domain/journal.Summary }
           - { column: ledger_terms.terms, go_type: github.com/allot-project/allot/domain/ledger.Terms }
           - { column: statements.statement, go_type: github.com/allot-project/allot/domain/ledger.Statement }
+          - { column: budget_alerts.told, go_type: github.com/allot-project/allot/domain/budget.Told }
           - { column: replays.question, go_type: github.com/allot-project/allot/domain/whatif.Question }
           - { column: replays.plan, go_type: github.com/allot-project/allot/domain.Plan }
           - { column: replays.state, go_type: github.com/allot-project/allot/domain/whatif.State }
