@@ -33,10 +33,10 @@ func setupOf(state *domain.State, period domain.Interval) replay.Setup {
 	return replay.Setup{Plan: state.Plan, Nodes: state.Inventory.Nodes, Period: period}
 }
 
-// recorded is a job of 8 GPUs on n1. Each pair of times is a run, and all but the last end in an eviction. An end of 0 is none.
-func recorded(name, queue string, submitted, ended float64, runs ...float64) journal.Part {
+// recorded is a job of queue "a", with 8 GPUs on n1. Each pair of times is a run, and all but the last end in an eviction. An end of 0 is none.
+func recorded(name string, submitted, ended float64, runs ...float64) journal.Part {
 	size := domain.Amounts{domain.GPU: 8}
-	part := journal.Part{Tenant: "root/", Job: domain.Job{ID: name, Name: name, Queue: queue, Submitted: hour(submitted), Pods: 1, Pod: size, Requests: size}}
+	part := journal.Part{Tenant: "root/", Job: domain.Job{ID: name, Name: name, Queue: "a", Submitted: hour(submitted), Pods: 1, Pod: size, Requests: size}}
 	for ; len(runs) > 0; runs = runs[2:] {
 		run := journal.Run{Admitted: hour(runs[0]), Stays: []journal.Stay{{
 			Placed: domain.Placed{Node: "n1", Pool: domain.DefaultPool, Pods: 1, Requests: size}, Cards: map[string]domain.Amount{"": 8 * domain.HeldUnit}, From: hour(runs[0]),
@@ -92,12 +92,12 @@ func TestHowLongARecordedJobNeeds(t *testing.T) {
 		resumes   bool
 		withdrawn time.Time
 	}{
-		"it ran once":             {part: recorded("j", "a", 0, 3, 1, 3), duration: 2 * time.Hour},
-		"it started afresh":       {part: recorded("j", "a", 0, 6, 1, 2, 3, 6), duration: 3 * time.Hour},
-		"it kept its work":        {part: recorded("j", "a", 0, 6, 1, 4, 5, 6), duration: 4 * time.Hour, resumes: true},
-		"it still runs":           {part: recorded("j", "a", 0, 0, 1, 0), duration: sim.Forever},
-		"it was stopped, waiting": {part: recorded("j", "a", 0, 2), duration: sim.Forever, withdrawn: hour(2)},
-		"it was stopped, evicted": {part: recorded("j", "a", 0, 5, 1, 2), duration: sim.Forever, withdrawn: hour(5)},
+		"it ran once":             {part: recorded("j", 0, 3, 1, 3), duration: 2 * time.Hour},
+		"it started afresh":       {part: recorded("j", 0, 6, 1, 2, 3, 6), duration: 3 * time.Hour},
+		"it kept its work":        {part: recorded("j", 0, 6, 1, 4, 5, 6), duration: 4 * time.Hour, resumes: true},
+		"it still runs":           {part: recorded("j", 0, 0, 1, 0), duration: sim.Forever},
+		"it was stopped, waiting": {part: recorded("j", 0, 2), duration: sim.Forever, withdrawn: hour(2)},
+		"it was stopped, evicted": {part: recorded("j", 0, 5, 1, 2), duration: sim.Forever, withdrawn: hour(5)},
 	} {
 		job := replay.FromRecord(c.part)
 		assert.Equal(t, []any{c.duration, c.resumes, c.withdrawn}, []any{job.Duration, job.Resumes, job.Withdrawn}, name)
@@ -111,8 +111,8 @@ func TestAPeriodUnderItsRevisions(t *testing.T) {
 	was := setupOf(narrow, hours(10, 30))
 	was.Revisions = []replay.Revision{{At: hour(12), Load: func() (domain.Plan, error) { return wide.Plan, nil }}}
 	jobs := records(
-		recorded("over", "a", 0, 5, 0, 5), recorded("carried", "a", 6, 14, 6, 14), recorded("given-up", "a", 10, 10.5),
-		recorded("lasts", "a", 11, 0, 12, 0), recorded("future", "a", 31, 0))
+		recorded("over", 0, 5, 0, 5), recorded("carried", 6, 14, 6, 14), recorded("given-up", 10, 10.5),
+		recorded("lasts", 11, 0, 12, 0), recorded("future", 31, 0))
 
 	c, err := replay.Compare(was, setupOf(wide, was.Period), wide.Plan, jobs)
 	require.NoError(t, err)
@@ -126,7 +126,7 @@ func TestAPeriodUnderItsRevisions(t *testing.T) {
 	assert.Equal(t, []float64{8, 16, 8}, []float64{use[0], use[15], use[119]})
 
 	t.Run("a job whose node is removed keeps its work", func(t *testing.T) {
-		side, err := replay.Play(setupOf(Given(Queue("a", ""), WithoutNode("n1")), was.Period), records(recorded("carried", "a", 6, 14, 6, 14)))
+		side, err := replay.Play(setupOf(Given(Queue("a", ""), WithoutNode("n1")), was.Period), records(recorded("carried", 6, 14, 6, 14)))
 		require.NoError(t, err)
 		assert.Equal(t, whatif.QueueFigures{Jobs: 1, Started: 1, GPUHours: 32}, side.Queues["a"])
 	})
