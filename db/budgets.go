@@ -95,7 +95,7 @@ func (s *Store) BurnDown(ctx context.Context, state *domain.State, o domain.Budg
 // It also returns warnings for the editor, who manages every budget that they can change.
 func weighBudgets(ctx context.Context, q *query.Queries, current *domain.State, after timed.Layers) (timed.Layers, []string, error) {
 	changed := slices.DeleteFunc(after.Plan.Budgeted(), func(h domain.Holder) bool {
-		return after.Plan.BudgetsOf(h).AllowSame(current.Plan.BudgetsOf(h))
+		return after.Plan.BudgetsOf(h).AllowSame(current.Plan.BudgetsOf(h)) && after.Plan.PathOf(h) == current.Plan.PathOf(h)
 	})
 	if len(changed) == 0 {
 		return after, nil, nil

@@ -108,10 +108,12 @@ func (b Budgets) describeInForce(user string) string {
 }
 
 // budgetWarnings points out budgets that limit nobody, as a misspelt name in a file would.
-func (q Queue) budgetWarnings() []string {
-	strangers := Without(namesExcept(q.Budgets.Members, DefaultUser), q.Members)
-	if len(strangers) == 0 {
-		return nil
+func (q Queue) budgetWarnings() (warnings []string) {
+	if q.Budgets.Members[DefaultUser].Exists() && len(q.Groups)+len(q.Namespaces) > 0 {
+		warnings = append(warnings, "The budget of `defaultUser` holds only for named members, not for others who submit through a group or a namespace.")
 	}
-	return []string{"A budget is set for " + ListNames(strangers) + ", but holds only for a member of the queue."}
+	if strangers := Without(namesExcept(q.Budgets.Members, DefaultUser), q.Members); len(strangers) > 0 {
+		warnings = append(warnings, "A budget is set for "+ListNames(strangers)+", but holds only for a member of the queue.")
+	}
+	return warnings
 }

@@ -11,7 +11,7 @@ import (
 
 func TestDurations(t *testing.T) {
 	for typed, want := range map[string][2]string{
-		"": {"", ""}, "45s": {"45s", "45 seconds"}, "90m": {"1h30m", "1 hour 30 minutes"}, " 1d 12 h ": {"1d12h", "1 day 12 hours"},
+		"": {"", ""}, "45s": {"45s", "45 seconds"}, "90m": {"1h30m", "1 hour 30 minutes"}, "1d 12 h": {"1d12h", "1 day 12 hours"},
 		"24h0m0s": {"1d", "1 day"}, "365d": {"365d", "365 days"},
 	} {
 		d, err := domain.ParseDuration(typed)

@@ -33,6 +33,8 @@ type SchedulerInfo struct {
 	RefusesUnlisted bool
 	// WholeCores is set if it counts only whole cores and MiB.
 	WholeCores bool
+	// ForfeitEvicts is set if a queue that lost its guarantee would lose running jobs with it, so that a budget must not take it.
+	ForfeitEvicts bool
 	// NeverReclaims is set if it evicts no job to give a queue its guarantee.
 	NeverReclaims bool
 	// CannotHoldMembers is set if it cannot keep one member's jobs from starting.

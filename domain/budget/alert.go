@@ -24,7 +24,7 @@ func (t Told) Next(standings []Standing) (next Told, alerts []Alert) {
 	for _, s := range standings {
 		key := s.Owner.Holder.Key() + "/" + s.Owner.User
 		last := t[key]
-		if last.Renews != s.Renews() || s.Allowed() > last.Allowed {
+		if last.Renews != s.Renews() || s.Allowed() > last.Allowed || !s.Reached(last.Percent/2) { // a move starts from zero
 			last = told{}
 		}
 		for _, percent := range []int{LowAt, SpentAt} {

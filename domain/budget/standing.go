@@ -84,11 +84,11 @@ func (s Standing) Outlook() string {
 	}
 }
 
-// ConsequenceIn returns what being spent does in a cluster, which is only to tell where it cannot hold the member.
+// ConsequenceIn returns what being spent does in a cluster, which is only to tell where it cannot hold the member, or would evict.
 func (s Standing) ConsequenceIn(state *domain.State) domain.Consequence {
 	o := s.Owner
 	covers := o.User == domain.DefaultUser || state.Plan.Queues[o.Holder.Name].HasMember(o.User)
-	if o.User != "" && (state.Cluster.Scheduler.CannotHoldMembers || !covers) {
+	if o.User != "" && (state.Cluster.Scheduler.CannotHoldMembers || !covers) || s.Budget.WhenSpent == domain.SpentBorrow && state.Cluster.Scheduler.ForfeitEvicts {
 		return domain.SpentTell
 	}
 	return s.Budget.WhenSpent

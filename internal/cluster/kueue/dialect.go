@@ -112,8 +112,8 @@ var support = domain.Supports{
 		"Each member has a ClusterQueue with their limits. Their maximum of applications is the strictest over the queue's pools."),
 	domain.FeatureJobPriority: approximated(
 		"A job starts before, and evicts, jobs of its own queue that have a lower priority. In a queue with user policies, that holds among each member's own jobs."),
-	domain.FeatureBudgetBorrow: enforced(
-		"Jobs that already run keep their part of the guarantee until they end. Later ones run on spare capacity, and can be evicted like any borrower. No new protected work starts."),
+	domain.FeatureBudgetBorrow: approximated(
+		"Jobs that already run keep their part of the guarantee until they end. Later ones run on spare capacity, and can be evicted like any borrower. If a later job has a higher priority, an earlier one may be evicted in its place. No new protected work starts."),
 	domain.FeatureBudgetHold: enforced(
 		"Running jobs go on, and new ones wait. So do a workflow's next step, a server's new pod, and a job that is evicted for another cause."),
 	domain.FeatureMemberHold: approximated(

@@ -19,7 +19,7 @@ var _ cluster.Dialect = Dialect{}
 // Info declares how Volcano is reached and how it behaves.
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
-		Kind: Kind, Name: "Volcano", Connection: domain.ThroughKubernetes, APIGroup: "scheduling.volcano.sh",
+		Kind: Kind, Name: "Volcano", Connection: domain.ThroughKubernetes, ForfeitEvicts: true, APIGroup: "scheduling.volcano.sh",
 		AdmitsByNamespace: true, CannotHoldMembers: true,
 	}
 }
@@ -104,8 +104,7 @@ var support = domain.Supports{
 		"A queue gets free capacity before every queue of lower priority, in any tenant. It evicts no job for that."),
 	domain.FeatureOrdering: cannot(
 		"Volcano always passes over a job that does not fit."),
-	domain.FeatureBudgetBorrow: approximated(
-		"All its jobs then count as borrowers, also those that already run. Volcano may evict them when another queue takes its own minimum back."),
+	domain.FeatureBudgetBorrow: {Fidelity: domain.NotEnforceable, How: "It would evict jobs that already run, so the spent budget only tells."},
 	domain.FeatureBudgetHold: enforced(
 		"Running pods go on, and no further pod starts."),
 	domain.FeatureMemberHold: {Fidelity: domain.NotEnforceable, How: "It has no limits for users, so a member's spent budget only tells."},

@@ -18,7 +18,7 @@ var _ cluster.Dialect = Dialect{}
 // Info declares how YuniKorn is reached and how it behaves.
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
-		Kind: Kind, Name: "YuniKorn", Connection: domain.ThroughKubernetes, PodScheduler: "yunikorn",
+		Kind: Kind, Name: "YuniKorn", Connection: domain.ThroughKubernetes, ForfeitEvicts: true, PodScheduler: "yunikorn",
 		Relocatable: true, Limits: limits{},
 	}
 }
@@ -74,8 +74,7 @@ var support = domain.Supports{
 		How: "A queue's jobs start before those of queues with a lower priority, and are not evicted for them. Priority alone evicts nothing."},
 	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable,
 		How: "YuniKorn always passes over a job that does not fit."},
-	domain.FeatureBudgetBorrow: {Fidelity: domain.Approximated,
-		How: "All its jobs then count as borrowers, also those that already run. YuniKorn may evict them when another queue takes its own minimum back."},
+	domain.FeatureBudgetBorrow: {Fidelity: domain.NotEnforceable, How: "It would evict jobs that already run, so the spent budget only tells."},
 	domain.FeatureBudgetHold: {Fidelity: domain.Approximated,
 		How: "Running pods go on, unless you turn on YuniKorn's quota preemption. No further pod starts, not even of an application that runs."},
 	domain.FeatureMemberHold: {Fidelity: domain.Approximated,
