@@ -36,3 +36,7 @@ sql:
           - { column: replays.answer, go_type: github.com/allot-project/allot/domain/whatif.Comparison }
           - { column: usage_clocks.eras, go_type: { import: github.com/allot-project/allot/domain/report, type: Era, slice: true } }
           - { column: seats.holder_kind, go_type: github.com/allot-project/allot/domain.HolderKind }
+          - { column: prometheus_sources.source, go_type: github.com/allot-project/allot/domain/idle.Source }
+          - { column: card_reads.read, go_type: github.com/allot-project/allot/domain/idle.Read }
+          - { column: card_watches.watch, go_type: github.com/allot-project/allot/domain/idle.Watch }
+          - { column: node_cards.cards, go_type: { import: github.com/allot-project/allot/domain/idle, type: CardUse, slice: true } }

@@ -52,6 +52,11 @@ func (s *Store) Health(ctx context.Context) (domain.Health, error) {
 		if _, err := s.key.Open(row.Credentials, row.Name); err != nil && row.Source == domain.SourceKubeconfig {
 			health.LockedClusters = append(health.LockedClusters, row.Name)
 		}
+		if _, sealed, err := getPrometheus(ctx, s.queries, row.ID); err != nil {
+			return health, err
+		} else if _, err := s.openPrometheus(sealed, row.Name); err != nil {
+			health.LockedPrometheus = append(health.LockedPrometheus, row.Name)
+		}
 		clock, err := s.queries.GetUsageClock(ctx, row.ID)
 		if err := unlessGone(err); err != nil {
 			return health, err

@@ -31,6 +31,7 @@ const (
 	FeatureUserLimits      Feature = "User limits"
 	FeatureJobPriority     Feature = "Job priority"
 	FeatureProtected       Feature = "Protected work"
+	FeatureStopIdle        Feature = "Stopping idle jobs"
 )
 
 // Features returns every feature in display order.
@@ -41,7 +42,7 @@ func Features() []Feature {
 		FeaturePriority, FeatureOrdering, FeatureState, FeaturePools, FeaturePoolOrder,
 		FeatureTolerations, FeatureTopology, FeatureAutoscale,
 		FeatureWeight, FeatureFairOverTime, FeatureMinimum, FeatureMaximum, FeatureReserved, FeatureUserWeight, FeatureUserLimits,
-		FeatureJobPriority, FeatureProtected,
+		FeatureJobPriority, FeatureProtected, FeatureStopIdle,
 	}
 }
 
@@ -96,6 +97,7 @@ func (p Plan) FeaturesOf(h Holder) map[Feature]bool {
 		use(FeaturePriority, queue.Priority > 0)
 		use(FeatureOrdering, queue.Ordering == StrictFIFO)
 		use(FeatureState, queue.State != QueueOpen)
+		use(FeatureStopIdle, queue.StopIdle.IsSet())
 		use(FeaturePoolOrder, len(queue.PoolOrder) > 0)
 	}
 	for pool, allocation := range p.AllocationsOf(h) {

@@ -25,8 +25,8 @@ const clockTolerance = 3 * time.Minute
 // Health is what is known of the things that Allot itself depends on.
 type Health struct {
 	DiskFull, KeyIsMissing bool
-	// LockedClusters and LockedWebhooks have a secret that Allot's key does not open.
-	LockedClusters, LockedWebhooks []string
+	// LockedClusters, LockedWebhooks and the clusters in LockedPrometheus have a secret that Allot's key does not open.
+	LockedClusters, LockedWebhooks, LockedPrometheus []string
 	// SampledUntil is the end of the latest usage sample of any cluster.
 	SampledUntil time.Time
 	// Rewind is the latest leap back after which sampling went on.
@@ -49,6 +49,9 @@ func (h Health) Faults(now time.Time) (faults []string) {
 	}
 	if len(h.LockedWebhooks) > 0 && !h.KeyIsMissing {
 		faults = append(faults, fmt.Sprintf(lostKey, "webhook secret", ListNames(h.LockedWebhooks)))
+	}
+	if len(h.LockedPrometheus) > 0 && !h.KeyIsMissing {
+		faults = append(faults, fmt.Sprintf(lostKey, "Prometheus secret", ListNames(h.LockedPrometheus)))
 	}
 	if h.SampledUntil.Sub(now) > clockTolerance {
 		faults = append(faults, fmt.Sprintf("The server's clock is behind, or once ran ahead: usage is already recorded until %s UTC. "+

@@ -52,6 +52,8 @@ type Job struct {
 	// Placed has the job's unfinished pods that are on nodes, sorted by node. RunningPods counts those that run.
 	Placed      []Placed `json:"placed,omitempty"`
 	RunningPods Amount   `json:"runningPods,omitempty"`
+	// CardPods names those of them that hold cards, as "namespace/name". Only the worker needs it, so it is not stored.
+	CardPods []string `json:"-"`
 	// DonePods counts those of its Pods that have succeeded, with no other in their place.
 	DonePods Amount `json:"donePods,omitempty"`
 	// PlacedAt is when the first pod got a node. It is zero if the scheduler gives quota and nodes in one step.

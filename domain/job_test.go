@@ -20,6 +20,9 @@ func TestJobsThatDifferInAnyFieldAreNotEqual(t *testing.T) {
 	same := full
 	assert.True(t, full.Equal(same))
 	for field := range reflect.TypeFor[domain.Job]().Fields() {
+		if field.Tag.Get("json") == "-" { // it is not stored
+			continue
+		}
 		other := full
 		reflect.ValueOf(&other).Elem().FieldByName(field.Name).SetZero()
 		assert.False(t, full.Equal(other), field.Name)

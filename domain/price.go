@@ -37,6 +37,14 @@ func BillableModel(model string) Billable {
 // IsGPU reports whether b is a card.
 func (b Billable) IsGPU() bool { return b == BillableGPU || strings.HasPrefix(string(b), modelPrefix) }
 
+// Model is the inverse of BillableModel.
+func (b Billable) Model() string {
+	if model, has := strings.CutPrefix(string(b), modelPrefix); has {
+		return model
+	}
+	return ""
+}
+
 // Label reads as "NVIDIA-H100", "CPU" or "Other GPUs".
 func (b Billable) Label() string {
 	if b == BillableGPU {

@@ -31,6 +31,8 @@ type Queue struct {
 	MaxApplications Limit    `json:"maxApplications,omitzero"`
 	// MaxRunTime is the longest that one of its jobs may run, over all its runs. Zero is no limit.
 	MaxRunTime Duration `json:"maxRunTime,omitempty"`
+	// StopIdle is carried out by Allot, not by the scheduler.
+	StopIdle IdleRule `json:"stopIdle,omitzero"`
 	// Priority ranks the queue's jobs against other queues' for spare capacity.
 	Priority    int         `json:"priority,omitempty"`
 	Ordering    Ordering    `json:"ordering"`
@@ -98,6 +100,7 @@ type QueueChange struct {
 	MaxApplications                  Optional[Limit]
 	MaxRunTime                       Optional[Duration]
 	Priority                         Optional[int]
+	IdleAfter, IdleGrace             Optional[Duration]
 	Ordering                         Optional[Ordering]
 	State                            Optional[QueueState]
 }
@@ -129,6 +132,7 @@ func (c QueueChange) Apply(plan Plan, s *State, by Access) (problems Problems) {
 	q.MaxApplications, q.Priority = c.MaxApplications.Or(q.MaxApplications), c.Priority.Or(q.Priority)
 	q.MaxRunTime = c.MaxRunTime.Or(q.MaxRunTime)
 	q.Ordering, q.State = c.Ordering.Or(q.Ordering), c.State.Or(q.State)
+	q.StopIdle = q.StopIdle.with(c.IdleAfter, c.IdleGrace)
 	if c.PoolOrder.Set && !slices.Equal(c.PoolOrder.Value, q.Pools()) { // the order that holds anyway is no change
 		q.PoolOrder = c.PoolOrder.Value
 	}
@@ -158,6 +162,7 @@ func (c *checker) checkQueue(name string) {
 	c.checkApplications("max_applications", queue.MaxApplications)
 	c.problems.Check("max_run_time", "Max run time", queue.MaxRunTime.Check())
 	c.checkQuota(old, queue)
+	c.checkIdleRule(queue.StopIdle)
 	if queue.Priority < 0 || queue.Priority > MaxPriority {
 		c.problems.Add("priority", "Priority must be from 0 to %d.", MaxPriority)
 	}
@@ -189,6 +194,8 @@ func (d *Difference) compareQueues(a, b Queue) {
 	d.names("Default queue in", a.DefaultIn, b.DefaultIn)
 	d.text("Priority", strconv.Itoa(a.Priority), strconv.Itoa(b.Priority))
 	d.text("Order of pools", strings.Join(a.PoolOrder, ", "), strings.Join(b.PoolOrder, ", "))
+	d.text("Idle time before a notice", cmp.Or(a.StopIdle.After.String(), TextNoLimit), cmp.Or(b.StopIdle.After.String(), TextNoLimit))
+	d.text("Grace before an idle job is stopped", a.StopIdle.Grace.String(), b.StopIdle.Grace.String())
 	d.text("Ordering", string(cmp.Or(a.Ordering, BestEffortFIFO)), string(cmp.Or(b.Ordering, BestEffortFIFO)))
 	d.text("State", string(cmp.Or(a.State, QueueOpen)), string(cmp.Or(b.State, QueueOpen)))
 }

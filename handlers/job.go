@@ -25,6 +25,9 @@ func ShowJob(c *Call) error {
 		return err
 	}
 	page := views.JobPage{Job: job, Log: c.query().Get("log")}
+	if page.Cards, err = c.App.JobCardUse(c.ctx(), c.Scope, job); err != nil {
+		return err
+	}
 	if !c.inBackground() {
 		ctx, cancel := context.WithTimeout(c.ctx(), logNamesPatience)
 		defer cancel()

@@ -64,6 +64,9 @@ func MyJobs(c *Call) error {
 		if own.Ended, _, err = c.App.EndedJobs(c.ctx(), s, journal.Search{Limit: lastEnded}, true); err != nil {
 			return err
 		}
+		if own.Notices, err = c.App.OwnIdleNotices(c.ctx(), s); err != nil {
+			return err
+		}
 		if len(own.Current)+len(own.Ended) > 0 {
 			all = append(all, own)
 		}

@@ -51,5 +51,9 @@ func ShowNode(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(views.NodePage(c.shell(), node, pods, history))
+	cards, err := c.App.NodeCardUse(c.ctx(), c.Scope, node.Name)
+	if err != nil {
+		return err
+	}
+	return c.show(views.NodePage(c.shell(), node, pods, history, cards))
 }

@@ -23,7 +23,11 @@ var QueueForm = PlanForm[*forms.Queue]{
 		if err != nil {
 			return nil, err
 		}
+		metering, err := c.App.Metering(c.ctx(), c.Scope)
+		if err != nil {
+			return nil, err
+		}
 		temporary, err := c.temporary(func(s timed.Setting) bool { return !f.New && s.Part() == f.Part })
-		return views.QueueForm(c.shell(), f, users, categoryValues(c.Plan, c.ManagedQueues()), temporary), err
+		return views.QueueForm(c.shell(), f, users, categoryValues(c.Plan, c.ManagedQueues()), temporary, metering), err
 	},
 }

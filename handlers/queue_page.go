@@ -23,6 +23,9 @@ func ShowQueue(c *Call) error {
 	if err == nil {
 		d.Temporary, err = c.temporary(func(s timed.Setting) bool { return s.Holder == h })
 	}
+	if err == nil {
+		d.Cards, err = c.App.QueueCardUse(c.ctx(), c.Scope, h.Name)
+	}
 	if err == nil && c.User.IsAdmin() {
 		d.Repairs, err = c.App.Repairs(c.ctx(), c.Scope, h.Name)
 	}

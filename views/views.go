@@ -75,6 +75,7 @@ const (
 	inAudit        section = "Audit log"
 	inHeatMap      section = "Heat map"
 	inUsage        section = "Usage"
+	inWaste        section = "Idle cards"
 	inStatement    section = "Statement"
 	inTimePlans    section = "Time plans"
 	inReplay       section = "Replay"
@@ -116,6 +117,7 @@ func (s Shell) menu() []menuGroup {
 	add(&inCluster, true, inQueues, at.Page("queues"))
 	add(&inCluster, s.Cluster.Live(), inJobs, at.Page("jobs"))
 	add(&inCluster, true, inUsage, at.Page("usage"))
+	add(&inCluster, s.Cluster.Live(), inWaste, at.Waste())
 	add(&inCluster, true, inStatement, at.Statement())
 	add(&inCluster, admin, inEnforcement, at.Page("enforcement"))
 	add(&resources, true, inDistribution, paths.With(paths.Distribution, "cluster", s.Cluster.Name))

@@ -87,6 +87,7 @@ func (r routes) all() {
 	r.adoption()
 	r.timed()
 	r.usage()
+	r.cards()
 	r.costs()
 	r.api()
 }
@@ -283,6 +284,14 @@ func (r routes) costs() {
 func (r routes) usage() {
 	r.get(signedIn, clusterPath+"/usage", h.ShowUsage)
 	r.get(signedIn, clusterPath+"/usage.csv", h.DownloadUsage)
+}
+
+func (r routes) cards() {
+	const prometheusPath = clusterPath + "/prometheus"
+	r.get(signedIn, clusterPath+"/idle-cards", h.ShowWaste)
+	r.get(admins, prometheusPath, h.ShowPrometheus)
+	r.post(admins, prometheusPath, h.SavePrometheus, h.ShowPrometheus)
+	r.remove(admins, prometheusPath, h.RemovePrometheus)
 }
 
 func (r routes) api() {

@@ -108,6 +108,8 @@ func allRoutes() []route {
 
 		{"GET /clusters/{cluster}/usage", member}, {"GET /clusters/{cluster}/usage.csv", member},
 
+		{"GET " + c + "/idle-cards", member}, {"GET " + c + "/prometheus", admin}, {"POST " + c + "/prometheus", admin},
+		{"GET " + c + "/prometheus/delete", admin}, {"POST " + c + "/prometheus/delete", admin},
 		{"GET " + c + "/statement", member}, {"GET " + c + "/statement.csv", member}, {"GET " + c + "/time-zone", admin}, {"POST " + c + "/time-zone", admin},
 		{"GET " + c + "/prices", admin}, {"POST " + c + "/prices", admin}, {"GET " + c + "/new-prices", admin}, {"POST " + c + "/prices/{from}", admin},
 		{"GET " + c + "/prices/{from}/edit", admin}, {"GET " + c + "/prices/{from}/delete", admin}, {"POST " + c + "/prices/{from}/delete", admin},

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -148,7 +149,7 @@ func TestTheWebhookFormNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 	c.admin.post("/webhooks/1", "state=paused").wantSaved()
 	conflict := c.admin.post("/webhooks/1", with(opened, "name=mine")...).want(http.StatusConflict)
 	c.admin.post("/webhooks/1", conflict.fields()...).wantSaved()
-	assert.Contains(t, c.admin.page("/webhooks").text("tbody"), "mine hooks.example 11 of 11 paused")
+	assert.Contains(t, c.admin.page("/webhooks").text("tbody"), fmt.Sprintf("mine hooks.example %d of %[1]d paused", len(event.Topics())))
 
 	c.admin.post("/webhooks/1/delete").wantSaved()
 	c.admin.get("/webhooks/1").want(http.StatusNotFound)

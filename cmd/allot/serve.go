@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,9 +27,14 @@ type serveCommand struct {
 	AdminPassword string       `placeholder:"PASSWORD" help:"Password of the user admin, whom the first start creates. Without one, a random password is printed once."`
 	Demo          bool         `help:"Load a simulated cluster with tenants, queues, users and jobs, and print the logins."`
 	DemoStill     bool         `help:"With --demo, keep a demo that has not run yet for planning only, without jobs."`
+
+	CardInterval time.Duration `default:"1m" placeholder:"DURATION" help:"How often each cluster's Prometheus is read, from 1s to 5m. Default: ${default}"`
 }
 
 func (c serveCommand) Run(ctx context.Context, log *slog.Logger) error {
+	if c.CardInterval < time.Second || c.CardInterval > 5*time.Minute {
+		return errors.New("--card-interval must be from 1s to 5m")
+	}
 	// Take the ports first: that is the likeliest thing to fail, and a first start prints its password only once.
 	console, err := c.Network.console(ctx, log)
 	if err != nil {
@@ -84,7 +91,7 @@ func (c serveCommand) prepare(ctx context.Context, s storage) error {
 func (c serveCommand) serve(ctx context.Context, log *slog.Logger, s storage, console, scrapes endpoint) error {
 	clusters := demo.NewSimulator(s.store)
 	site := web.Config{Store: s.store, Key: s.key, Log: log, SignOn: c.SignOn.config(), Control: clusters.Control}
-	work := worker.Worker{Store: s.store, Connect: clusters.Connect, Log: log}
+	work := worker.Worker{Store: s.store, Connect: clusters.Connect, Control: clusters.Control, CardInterval: c.CardInterval, Log: log}
 
 	if site.SignOn != nil {
 		work.GroupLifetime = site.SignOn.Rules.GroupLifetime

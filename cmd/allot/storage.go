@@ -84,7 +84,7 @@ func (f storageFlags) keyForMissing(ctx context.Context, log *slog.Logger, confi
 	switch health, err := store.Health(ctx); {
 	case err != nil:
 		return secret.Key{}, err
-	case len(health.LockedClusters)+len(health.LockedWebhooks) > 0:
+	case len(health.LockedClusters)+len(health.LockedWebhooks)+len(health.LockedPrometheus) > 0:
 		log.Error("the secret key is missing, and the database has secrets that only it opens", "file", f.keyFile())
 		return config.Key, nil
 	}

@@ -26,6 +26,9 @@ const (
 	TopicGuaranteeUnmet    Topic = "guarantee.unmet"
 	TopicGuaranteeRestored Topic = "guarantee.restored"
 	TopicTimePlanBlocked   Topic = "time_plan.blocked"
+	TopicIdleNotice        Topic = "idle.notice"
+	TopicIdleCancelled     Topic = "idle.cancelled"
+	TopicIdleStopped       Topic = "idle.stopped"
 	// TopicTest is sent on demand. No webhook subscribes to it.
 	TopicTest Topic = "webhook.test"
 )
@@ -35,6 +38,7 @@ func Topics() []Topic {
 	return []Topic{
 		TopicRequestMade, TopicRequestApproved, TopicRequestDeclined, TopicRequestWithdrawn, TopicRequestLapsed, TopicRequestEnded,
 		TopicApplyFailed, TopicApplyRecovered, TopicGuaranteeUnmet, TopicGuaranteeRestored, TopicTimePlanBlocked,
+		TopicIdleNotice, TopicIdleCancelled, TopicIdleStopped,
 	}
 }
 

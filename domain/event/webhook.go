@@ -36,7 +36,7 @@ type Webhook struct {
 func (w Webhook) Check() domain.Problems {
 	var problems domain.Problems
 	problems.Check("name", "Name", domain.CheckName(w.Name))
-	problems.Check("url", "URL", checkWebhookURL(w.URL))
+	problems.Check("url", "URL", CheckURL(w.URL, "https://hooks.example.com/allot", "the signature is what proves the sender"))
 	if len(w.Topics) == 0 {
 		problems.Add("events", "Choose at least one event.")
 	}
@@ -63,7 +63,8 @@ func (w Webhook) Host() string {
 	return address.Host
 }
 
-func checkWebhookURL(text string) error {
+// CheckURL judges an address that Allot is to call. Its errors end with the example, or with why it takes no password.
+func CheckURL(text, example, whyNoPassword string) error {
 	address, err := url.Parse(text)
 	switch {
 	case text == "":
@@ -71,9 +72,9 @@ func checkWebhookURL(text string) error {
 	case len(text) > MaxWebhookURLLength:
 		return fmt.Errorf("can have at most %d characters; this has %d", MaxWebhookURLLength, len(text))
 	case err != nil, domain.CheckText(text) != nil, strings.Contains(text, " "), address.Hostname() == "", address.Scheme != "https" && address.Scheme != "http":
-		return errors.New("must be an address such as `https://hooks.example.com/allot`")
+		return errors.New("must be an address such as " + domain.Quote(example))
 	case address.User != nil:
-		return errors.New("cannot hold a user name or password; the signature is what proves the sender")
+		return errors.New("cannot hold a user name or password; " + whyNoPassword)
 	}
 	if ip, err := netip.ParseAddr(address.Hostname()); err == nil {
 		return CheckDestination(ip)

@@ -56,7 +56,8 @@ func NewWait(causes []explain.Wait, at time.Time) Wait {
 	return Wait{At: at, Kind: causes[0].Kind, Text: strings.Join(texts, " ")}
 }
 
-// Act is something that a user did to the job through Allot.
+// Act is something that a user did to the job through Allot. Without By, it is what
+// Allot itself said or did about an idle job, and Reason tells all of that.
 type Act struct {
 	At time.Time `json:"at"`
 	By string    `json:"by"`

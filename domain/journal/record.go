@@ -131,8 +131,8 @@ func (r Record) end() *End {
 		return nil
 	}
 	end := *slices.MaxFunc(r.Parts, func(a, b Part) int { return a.End.At.Compare(b.End.At) }).End
-	if by := r.stoppedBy(); by != "" && end.Outcome != domain.Succeeded {
-		return &End{end.At, domain.Stopped, Words{Reason: "That was at the request of " + domain.Quote(by) + "."}}
+	if why := r.whyStopped(); why != "" && end.Outcome != domain.Succeeded {
+		return &End{end.At, domain.Stopped, Words{Reason: why}}
 	}
 	failed := domain.Keep(r.Parts, func(p Part) bool { return p.End.Outcome == domain.Failed || p.End.Outcome == domain.TimedOut })
 	if len(failed) == 0 || len(r.Parts) == 1 {
@@ -152,11 +152,15 @@ func (r Record) retried(p Part) bool {
 	})
 }
 
-func (r Record) stoppedBy() string {
+func (r Record) whyStopped() string {
 	for _, part := range r.Parts {
 		for _, act := range part.Acts {
-			if act.Verb == domain.StopJob {
-				return act.By
+			switch {
+			case act.Verb != domain.StopJob:
+			case act.By == "":
+				return act.Reason
+			default:
+				return "That was at the request of " + domain.Quote(act.By) + "."
 			}
 		}
 	}

@@ -17,6 +17,7 @@ type EntryKind string
 const (
 	Submitted EntryKind = "submitted"
 	Acted     EntryKind = "action"
+	Idled     EntryKind = "idle"
 	Evicted   EntryKind = "evicted"
 	Waited    EntryKind = "waiting"
 	Admitted  EntryKind = "admitted"
@@ -82,6 +83,10 @@ const briefWait = 3 * time.Second
 func (p *Part) timeline(reader Reader) []Entry {
 	entries := []Entry{{At: p.Job.Submitted, Kind: Submitted, Text: "Submitted to queue " + domain.Quote(p.Job.Queue) + "."}}
 	for _, act := range p.Acts {
+		if act.By == "" {
+			entries = append(entries, Entry{At: act.At, Kind: Idled, Text: act.Reason})
+			continue
+		}
 		text := domain.Quote(act.By) + " " + act.Past("it") + "."
 		if act.Reason != "" {
 			text += " Their reason: " + act.Reason

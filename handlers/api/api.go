@@ -94,6 +94,8 @@ func (r registry) all() {
 	r.requests()
 	r.users()
 	r.usage()
+	r.cards()
+	r.prometheus()
 	r.costs()
 	r.groupMappings()
 	r.planFile()

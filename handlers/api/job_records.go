@@ -97,6 +97,7 @@ type JobHistory struct {
 	JobRecord
 	Current  *Job             `json:"current,omitempty" doc:"How it stands, until it has ended."`
 	Actions  []domain.JobVerb `json:"actions" doc:"What the caller can do to it now."`
+	CardUse  JobCardUse       `json:"card_use"`
 	Nodes    []JobNode        `json:"nodes"`
 	Timeline []JobEntry       `json:"timeline"`
 }
@@ -114,7 +115,7 @@ type JobNode struct {
 // JobEntry is something that happened to a job.
 type JobEntry struct {
 	At      time.Time         `json:"at"`
-	Kind    journal.EntryKind `json:"kind" enum:"submitted,waiting,admitted,started,evicted,action,ended"`
+	Kind    journal.EntryKind `json:"kind" enum:"submitted,waiting,admitted,started,evicted,action,idle,ended"`
 	Part    int               `json:"part,omitempty" doc:"From 1, in a job whose parts get their quota one by one."`
 	Text    string            `json:"text"`
 	By      domain.JobRef     `json:"by,omitzero" doc:"The job that displaced it, as far as the caller may know."`
@@ -128,8 +129,12 @@ func getJob(c *call, _ *none) (*reply[JobHistory], error) {
 	if err != nil {
 		return nil, err
 	}
+	cards, err := c.App.JobCardUse(c.ctx(), c.Scope, job)
+	if err != nil {
+		return nil, err
+	}
 	shown := JobHistory{
-		JobRecord: showJobRecord(job.Summary), Actions: listOf(c.JobVerbs(job)),
+		JobRecord: showJobRecord(job.Summary), Actions: listOf(c.JobVerbs(job)), CardUse: c.showJobCardUse(cards),
 		Nodes: each(journal.Visits(job.Parts, time.Now()), func(v journal.Visit) JobNode {
 			return JobNode{v.Node, v.Pool, v.Pods, listOf(v.Models), v.From.UTC(), when(!v.Lasts, v.Until.UTC())}
 		}),

@@ -35,6 +35,7 @@ func allOperations() []operation {
 		planFileOperations(),
 		coreOperations(),
 		groupMappingOperations(),
+		cardOperations(),
 		adoptionOperations(),
 		webhookOperations(),
 	)

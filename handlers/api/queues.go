@@ -40,6 +40,8 @@ type QueueSettings struct {
 	Priority          Optional[int]            `json:"priority,omitzero"`
 	Ordering          Optional[string]         `json:"ordering,omitzero" enum:"best-effort,strict" nullable:"false"`
 	State             Optional[string]         `json:"state,omitzero" enum:"open,held,draining" nullable:"false"`
+	IdleAfter         Optional[*string]        `json:"idle_after,omitzero" doc:"How long every card of a job is idle before Allot gives it a notice, such as 2h. Null stops no idle job."`
+	IdleGrace         Optional[*string]        `json:"idle_grace,omitzero" doc:"How long after the notice Allot stops it, such as 30m."`
 	PoolOrder         Optional[[]string]       `json:"pool_order,omitzero" doc:"The pools that jobs try first."`
 	JobType           Optional[string]         `json:"job_type,omitzero"`
 	UserGroup         Optional[string]         `json:"user_group,omitzero"`
@@ -123,6 +125,7 @@ func (c *call) showQueue(name string) Queue {
 		Quota: showLimits(q.Quotas(resources), resources...), OtherAccelerators: sent(q.OtherAccelerators.Choice()),
 		MaxApplications: sent(showLimit(q.MaxApplications)), MaxRunTime: showDuration(q.MaxRunTime),
 		Priority: sent(q.Priority), Ordering: sent(string(q.Ordering)), State: sent(string(q.State)), PoolOrder: sent(listOf(q.Pools())),
+		IdleAfter: showDuration(q.StopIdle.After), IdleGrace: showDuration(q.StopIdle.Grace),
 		JobType: sent(q.Categories[domain.JobType]), UserGroup: sent(q.Categories[domain.UserGroup]), ResourceNeed: sent(q.Categories[domain.ResourceNeed]),
 	}}
 }
@@ -144,6 +147,8 @@ func (s QueueSettings) change(r *reader, name string, stored domain.Queue) domai
 		MaxApplications:   given(s.MaxApplications, limitOf),
 		MaxRunTime:        r.duration("max_run_time", "Max run time", s.MaxRunTime),
 		Priority:          asSent(s.Priority),
+		IdleAfter:         r.duration("idle_after", "Idle time", s.IdleAfter),
+		IdleGrace:         r.duration("idle_grace", "Grace", s.IdleGrace),
 		Ordering:          choice[domain.Ordering](s.Ordering),
 		State:             choice[domain.QueueState](s.State),
 	}

@@ -35,6 +35,8 @@ var concernKinds = []concernKind{
 	{"nodes-down", Warning, nodesDown},
 	{"uncovered-pods", Warning, uncoveredPods},
 	{"long-waits", Warning, longWaits},
+	{"metrics-unread", Warning, metricsUnread},
+	{"idle-cards", Warning, idleCards},
 	{"credentials-expire", Warning, credentialsExpire},
 	{"blocked-time-plans", Warning, blockedTimePlans},
 	{"pending-requests", Notice, pendingRequests},
@@ -103,6 +105,7 @@ type situation struct {
 	expiry   string
 	blocked  []timed.Blockage
 	requests []timed.Request
+	cards    cardSituation
 }
 
 // Attention returns what needs the attention of one who manages something in the cluster, the gravest first.
@@ -112,6 +115,9 @@ func (a *App) Attention(ctx context.Context, s Scope) (_ []Concern, err error) {
 		return nil, err
 	}
 	if found.requests, err = a.store.PendingRequests(ctx, s.Cluster, found.now); err != nil {
+		return nil, err
+	}
+	if found.cards, err = a.cardSituation(ctx, s, found.now); err != nil {
 		return nil, err
 	}
 	return found.concerns(concernKinds), nil

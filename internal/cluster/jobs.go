@@ -28,6 +28,12 @@ type JobManager interface {
 	Terms(verb domain.JobVerb, work domain.Work) Terms
 }
 
+// StopsIdle is the declaration of every JobManager about domain.FeatureStopIdle.
+var StopsIdle = domain.Support{
+	Fidelity: domain.Approximated,
+	How:      "Allot stops them, not the scheduler, and only while it runs, enforcement is on, and the cluster's Prometheus shows every card of the job idle.",
+}
+
 // Terms are whole sentences for the page that asks before an action.
 type Terms struct {
 	// Obstacle is why the scheduler cannot do it to this work. If there is none, Consequence is what will happen.

@@ -99,6 +99,7 @@ func overlayQueue(found, planned, q domain.Queue) domain.Queue {
 	q.DefaultIn = news(found.DefaultIn, planned.DefaultIn, q.DefaultIn)
 	q.MaxApplications = news(found.MaxApplications, planned.MaxApplications, q.MaxApplications)
 	q.Priority = news(found.Priority, planned.Priority, q.Priority)
+	q.StopIdle = news(found.StopIdle, planned.StopIdle, q.StopIdle)
 	q.Ordering = news(found.Ordering, planned.Ordering, q.Ordering)
 	q.State = news(found.State, planned.State, q.State)
 	for _, allocation := range q.Allocations {

@@ -59,6 +59,7 @@ func TestEveryFeatureIsFoundByItsSettingAlone(t *testing.T) {
 		domain.FeatureNamespaces:      "namespaces: [nlp]",
 		domain.FeaturePriority:        "priority: 1",
 		domain.FeatureOrdering:        "ordering: strict",
+		domain.FeatureStopIdle:        "stopIdle: {after: 1h, grace: 1h}",
 		domain.FeatureState:           "state: held",
 		domain.FeaturePools:           "allocations: {a100: {}}",
 		domain.FeaturePoolOrder:       "poolOrder: [default]",

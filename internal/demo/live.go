@@ -41,6 +41,9 @@ func Enliven(ctx context.Context, store *db.Store) error {
 	if err := store.Simulate(ctx, state.Cluster, parts, jobs); err != nil {
 		return err
 	}
+	if err := store.SeedCardUse(ctx, state, pastCardUse(then.Plan, parts)); err != nil {
+		return err
+	}
 	return loadStatements(ctx, store, then, time.Now())
 }
 
@@ -85,12 +88,13 @@ func (s *Simulator) Connect(name string, origin domain.Origin) (cluster.Source, 
 	if err != nil {
 		return nil, nil, err
 	}
-	return watched{c, s, name}, c, nil
+	return watched{c, new(meter), s, name}, c, nil
 }
 
 // watched can be reached for as long as a worker has it. Afterwards, another process may go on with the cluster.
 type watched struct {
 	*simulated.Cluster
+	*meter
 	simulator *Simulator
 	name      string
 }

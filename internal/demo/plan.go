@@ -89,6 +89,8 @@ func queues() map[string]domain.Queue {
 		}},
 	}}
 
+	vision.StopIdle = idleRule
+
 	speech := queue("research", "Speech recognition and synthesis", 0, 600, 6000, evaluator)
 	delete(speech.Quota, gpu)
 	speech.Allocations = domain.Allocations{"a100": {Min: amount(gpu, 8), Max: percent(gpu, 50)}}

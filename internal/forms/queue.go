@@ -42,6 +42,8 @@ type Queue struct {
 	Priority          string   `schema:"priority"`
 	Ordering          string   `schema:"ordering"`
 	State             string   `schema:"state"`
+	IdleAfter         string   `schema:"idle_after"`
+	IdleGrace         string   `schema:"idle_grace"`
 	// Reviewed is the BindingSubject that the page has shown a preview of. A script leaves it out, and needs none.
 	Reviewed string `schema:"reviewed"`
 
@@ -70,6 +72,7 @@ func queueForm(base Base, name string, q domain.Queue, offered []domain.Resource
 		Ordering: string(q.Ordering), State: string(q.State), ObjectType: ObjectTypeUser, Users: chosen(q.Members),
 		JobType: q.Categories[domain.JobType], UserGroup: q.Categories[domain.UserGroup], ResourceNeed: q.Categories[domain.ResourceNeed],
 		Groups: chosen(q.Groups), ServiceAccounts: chosen(q.ServiceAccounts), Namespaces: chosen(q.Namespaces), DefaultIn: chosen(q.DefaultIn),
+		IdleAfter: q.StopIdle.After.Input(), IdleGrace: q.StopIdle.Grace.Input(),
 		PoolOrder: q.Pools(), Quotas: newQuotas(q, offered), OtherAccelerators: q.OtherAccelerators.Choice(),
 	}
 }
@@ -146,6 +149,8 @@ func (f *Queue) Change() (domain.Change, domain.Problems) {
 		MaxApplications:   typed(posted, "max_applications", readApplications(&problems, "max_applications", f.MaxApplications, f.stored.MaxApplications)),
 		MaxRunTime:        typed(posted, "max_run_time", readDuration(&problems, "max_run_time", "Max run time", f.MaxRunTime)),
 		Priority:          typed(posted, "priority", priority),
+		IdleAfter:         typed(posted, "idle_after", readDuration(&problems, "idle_after", "Idle time", f.IdleAfter)),
+		IdleGrace:         typed(posted, "idle_grace", readDuration(&problems, "idle_grace", "Grace", f.IdleGrace)),
 		Ordering:          picked(posted, "ordering", domain.Ordering(f.Ordering)),
 		State:             picked(posted, "state", domain.QueueState(f.State)),
 	}
@@ -162,6 +167,7 @@ func (f *Queue) Lines() []Line {
 		{"Other accelerators", quotaWords(f.OtherAccelerators, "")},
 		{"Max applications", f.MaxApplications}, {"Max run time", f.MaxRunTime}, {"Priority", f.Priority}, {"Ordering", f.Ordering},
 		{"State", f.State}, {"Members", strings.Join(f.Users, ", ")}, {"Pool order", strings.Join(f.PoolOrder, ", ")},
+		{"Idle time", f.IdleAfter}, {"Grace", f.IdleGrace},
 		{"Groups", strings.Join(f.Groups, ", ")}, {"Service accounts", strings.Join(f.ServiceAccounts, ", ")},
 		{"Namespaces", strings.Join(f.Namespaces, ", ")}, {"Default queue in", strings.Join(f.DefaultIn, ", ")},
 		{domain.JobType.Label(), f.JobType}, {domain.UserGroup.Label(), f.UserGroup}, {domain.ResourceNeed.Label(), f.ResourceNeed},

@@ -107,11 +107,18 @@ var queueShape = record(usualQueue,
 		"Under `strict`, a job that does not fit holds up those behind it."),
 	field("state", func(q *domain.Queue) *domain.QueueState { return &q.State }, choice(domain.QueueOpen, domain.QueueHeld, domain.QueueDraining),
 		"A held queue starts no job, and a draining one takes no new job."),
+	field("stopIdle", func(q *domain.Queue) *domain.IdleRule { return &q.StopIdle }, idleRuleShape,
+		"Has Allot stop the jobs whose cards do nothing, but for protected ones. It needs the cluster's Prometheus."),
 	field("poolOrder", func(q *domain.Queue) *[]string { return &q.PoolOrder }, names, "The pools that jobs try first."),
 	field("allocations", func(q *domain.Queue) *domain.Allocations { return &q.Allocations }, dictionary[domain.Allocations](allocationShape(
 		field("policies", func(a *domain.Allocation) *map[string]domain.UserPolicy { return &a.Policies }, dictionary[map[string]domain.UserPolicy](policyShape),
 			"What each member may have, by name. `defaultUser` covers those without a policy."),
 	)), "What the queue gets, by pool. Left out, it has a blank allocation in the pool `default`."),
+)
+
+var idleRuleShape = record(zero[domain.IdleRule],
+	field("after", func(r *domain.IdleRule) *domain.Duration { return &r.After }, duration, "How long every card of a job is idle before it gets a notice, such as `2h`."),
+	field("grace", func(r *domain.IdleRule) *domain.Duration { return &r.Grace }, duration, "How long it then has to use them, such as `30m`."),
 )
 
 func allocationShape(more ...member[domain.Allocation]) shape[domain.Allocation] {

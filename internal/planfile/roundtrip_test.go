@@ -85,6 +85,7 @@ func drawPlan(t *rapid.T) domain.Plan {
 			Quota:             quotas.Draw(t, "quota"), MemoryUnit: oneOf(domain.UnitGi, domain.UnitMi).Draw(t, "unit"), Members: list.Draw(t, "members"),
 			MaxApplications: applications.Draw(t, "applications"), Priority: oneOf(0, 1, 1000).Draw(t, "priority"),
 			MaxRunTime:  duration.Draw(t, "run time"),
+			StopIdle:    domain.IdleRule{After: duration.Draw(t, "idle time"), Grace: duration.Draw(t, "grace")},
 			Ordering:    oneOf(domain.BestEffortFIFO, domain.StrictFIFO).Draw(t, "ordering"),
 			State:       oneOf(domain.QueueOpen, domain.QueueHeld, domain.QueueDraining).Draw(t, "state"),
 			Allocations: allocations(2).Draw(t, "allocations"), PoolOrder: list.Draw(t, "order"),
@@ -128,7 +129,7 @@ func TestAFileHasNoMoreValuesThanItsPlansJSON(t *testing.T) {
 func TestTheFormatKnowsEveryFieldOfAPlan(t *testing.T) {
 	for value, fields := range map[reflect.Type]int{
 		reflect.TypeFor[domain.Plan](): 5, reflect.TypeFor[domain.Pool](): 8, reflect.TypeFor[domain.Tenant](): 6,
-		reflect.TypeFor[domain.Queue](): 18, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
+		reflect.TypeFor[domain.Queue](): 19, reflect.TypeFor[domain.IdleRule](): 2, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
 	} {
 		assert.Equal(t, fields, value.NumField(), value)
 	}

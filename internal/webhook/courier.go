@@ -14,6 +14,7 @@ import (
 
 	"github.com/allot-project/allot/db"
 	"github.com/allot-project/allot/domain/event"
+	"github.com/allot-project/allot/internal/outbound"
 	"github.com/allot-project/allot/internal/secret"
 )
 
@@ -34,7 +35,7 @@ type Courier struct {
 
 // NewCourier returns a courier that reaches only what domain.CheckDestination allows.
 func NewCourier(store *db.Store, log *slog.Logger) Courier {
-	return Courier{store: store, log: log, client: newClient(event.CheckDestination)}
+	return Courier{store: store, log: log, client: outbound.NewClient(event.CheckDestination, timeout, nil)}
 }
 
 // DeliverDue makes one round: all webhooks at once, and each one's messages in turn.

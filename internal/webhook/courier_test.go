@@ -27,6 +27,7 @@ import (
 	"github.com/allot-project/allot/domain/timed"
 	"github.com/allot-project/allot/internal/cluster/schedulers"
 	"github.com/allot-project/allot/internal/dbtest"
+	"github.com/allot-project/allot/internal/outbound"
 	"github.com/allot-project/allot/internal/secret"
 )
 
@@ -207,7 +208,7 @@ func TestARefusedDestinationIsNotConnectedTo(t *testing.T) {
 	r := newRig(t, answering(http.StatusOK))
 	r.ask("ann")
 	courier := r.courier()
-	courier.client = newClient(func(ip netip.Addr) error { return errors.New("cannot lead to " + ip.String()) })
+	courier.client = outbound.NewClient(func(ip netip.Addr) error { return errors.New("cannot lead to " + ip.String()) }, timeout, nil)
 	require.NoError(t, courier.DeliverDue(t.Context(), time.Now()))
 
 	outcome := r.round(time.Now().Add(-time.Hour)).Outcome

@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -21,23 +18,6 @@ import (
 
 // timeout is how long a receiver has to answer.
 const timeout = 15 * time.Second
-
-// newClient judges the address of each connection after the name is resolved, so that no
-// name can lead where an address may not. For the same reason it uses no proxy and follows no redirect.
-func newClient(check func(netip.Addr) error) *http.Client {
-	dialer := &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
-		destination, err := netip.ParseAddrPort(address)
-		if err == nil {
-			err = check(destination.Addr())
-		}
-		return err
-	}}
-	return &http.Client{
-		Timeout:       timeout,
-		Transport:     &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
 
 // post makes one attempt, and returns the status of the answer. Its body is never read.
 func post(ctx context.Context, client *http.Client, address string, secrets []string, d event.Delivery) (int, error) {

@@ -142,7 +142,7 @@ func (w Worker) recordChores() []chore {
 	prune := func(ctx context.Context, now time.Time) error {
 		clusters, err := w.Store.Clusters(ctx)
 		for _, c := range clusters {
-			if failure := w.Store.PruneJobRecords(ctx, c, now.Add(-journal.RetentionIn(c))); failure != nil {
+			if failure := errors.Join(w.Store.PruneJobRecords(ctx, c, now.Add(-journal.RetentionIn(c))), w.Store.PruneCardUse(ctx, c, now)); failure != nil {
 				err = errors.Join(err, fmt.Errorf("cluster %s: %w", c.Name, failure))
 			}
 		}

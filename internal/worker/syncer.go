@@ -43,6 +43,8 @@ type syncer struct {
 	outside outsideUse
 	issued  domain.Stamp
 
+	cards cardWatcher
+
 	// What the loop of the nodes last stored, and when.
 	savedInventory domain.Inventory
 	confirmed      time.Time
@@ -72,6 +74,7 @@ func (s *syncer) run(ctx context.Context) {
 	s.running.Go(func() { s.scheduler.Watch(ctx, s.plan.wake) })
 	s.running.Go(func() { s.nodes.run(ctx, s.Log, s.syncNodes) })
 	s.running.Go(func() { s.cordons.run(ctx, s.Log, s.syncCordons) })
+	s.running.Go(func() { s.watchCards(ctx) })
 	s.plan.run(ctx, s.Log, s.syncPlan)
 }
 
@@ -136,6 +139,7 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 	if state, err = s.storeJobs(ctx, state, jobs); err != nil {
 		return fmt.Errorf("store the jobs: %w", err)
 	}
+	s.cards.keepPods(jobs)
 	if !state.Cluster.Enforcing {
 		return s.keepReport(ctx, state, "")
 	}

@@ -32,7 +32,11 @@ type Connector func(name string, origin domain.Origin) (cluster.Source, cluster.
 type Worker struct {
 	Store   *db.Store
 	Connect Connector
-	Log     *slog.Logger
+	// Control stops idle jobs.
+	Control cluster.Controller
+	// CardInterval is the time between reads of a cluster's GPU metrics. Zero stands for a minute.
+	CardInterval time.Duration
+	Log          *slog.Logger
 	// Observer may be nil.
 	Observer Observer
 	// GroupLifetime is how long after a sign-on a user keeps what their groups gave.

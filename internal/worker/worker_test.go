@@ -55,6 +55,10 @@ type facts struct {
 	stamp      domain.Stamp
 	stampError error // is returned after the stamp has been set
 	cordoned   []string
+
+	// stops has each job that was asked to stop, and stopError the answer.
+	stops     []string
+	stopError error
 }
 
 func (s *script) do(change func(*facts)) facts {
@@ -163,7 +167,10 @@ func (r rig) startWorker() (stop func()) {
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		worker.Worker{Store: r.store, Connect: connect, Log: slog.New(slog.NewTextHandler(r.t.Output(), nil)), GroupLifetime: r.groupLifetime}.Run(ctx)
+		worker.Worker{
+			Store: r.store, Connect: connect, Log: slog.New(slog.NewTextHandler(r.t.Output(), nil)), GroupLifetime: r.groupLifetime,
+			Control: r.cluster.control, CardInterval: 50 * time.Millisecond,
+		}.Run(ctx)
 	})
 	stop = func() {
 		cancel()

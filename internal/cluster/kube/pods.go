@@ -224,6 +224,9 @@ func (ps *Pods) place(job *domain.Job, p *pod, node string) {
 	if len(job.Placed) == 0 || p.scheduled.Before(job.PlacedAt) {
 		job.PlacedAt = p.scheduled
 	}
+	if ps.heldOn(p, node).HasAccelerator() {
+		job.CardPods = append(job.CardPods, p.Namespace+"/"+p.Name)
+	}
 	if n := len(job.Placed); n > 0 && job.Placed[n-1].Node == node {
 		last := &job.Placed[n-1]
 		last.Pods, last.Requests = last.Pods+1, sum(last.Requests, ps.heldOn(p, node))

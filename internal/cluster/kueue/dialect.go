@@ -80,6 +80,7 @@ var support = domain.Supports{
 		How: "Each gets a LocalQueue. Whoever its own RBAC lets in can run work in its default queue, with no label."},
 	domain.FeaturePriority: approximated(
 		"A queue gets spare capacity before its siblings of lower priority, as long as Allot runs. It has no rank against queues of other tenants."),
+	domain.FeatureStopIdle: cluster.StopsIdle,
 	domain.FeatureOrdering: approximated(
 		"Exact, except that in a queue with user policies each member's jobs form a line of their own."),
 	domain.FeatureState: enforced(

@@ -63,6 +63,7 @@ var support = domain.Supports{
 		How: "It has none."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
 		How: "It is the priority of the queue's QOS, one of the factors that order waiting jobs. No running job gives way."},
+	domain.FeatureStopIdle: cluster.StopsIdle,
 	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable, How: "Priority and backfill order the jobs of a whole partition."},
 	domain.FeatureState: {Fidelity: domain.Enforced,
 		How: "A held queue has `GrpJobs=0`, and a draining one `GrpSubmitJobs=0`."},

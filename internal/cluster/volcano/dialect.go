@@ -101,6 +101,7 @@ var support = domain.Supports{
 		"Work there may use the queue, but must have Volcano as its scheduler and name the Queue. A Volcano Job that does not is refused; other pods are not charged. Jobs there show no user."),
 	domain.FeaturePriority: approximated(
 		"A queue gets free capacity before every queue of lower priority, in any tenant. It evicts no job for that."),
+	domain.FeatureStopIdle: cluster.StopsIdle,
 	domain.FeatureOrdering: cannot(
 		"Volcano always passes over a job that does not fit."),
 	domain.FeatureState: enforced(

@@ -71,6 +71,7 @@ var support = domain.Supports{
 		How: "An ACL cannot admit a namespace, and a placement rule can send one to a queue only by an annotation on it, which Allot does not write."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
 		How: "A queue's jobs start before those of queues with a lower priority, and are not evicted for them. Priority alone evicts nothing."},
+	domain.FeatureStopIdle: cluster.StopsIdle,
 	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable,
 		How: "YuniKorn always passes over a job that does not fit."},
 	domain.FeatureState: {Fidelity: domain.Approximated,
