@@ -222,6 +222,7 @@ func TestOnlyAJobKnownToBeIdleIsStopped(t *testing.T) {
 	own.WaitForText("Allot will stop this job")
 	check(own, "job")
 	record := own.Address()
+	own.Open("/my/jobs") // the job's page would go on asking for its log
 
 	// Without Prometheus the notice goes, and the next has all of its new grace.
 	p.Kill()
@@ -239,8 +240,6 @@ func TestOnlyAJobKnownToBeIdleIsStopped(t *testing.T) {
 	})
 	r.awaitText(record, "It was stopped. Allot stopped it after a notice, since its cards had been idle for")
 	r.awaitText("/audit", "Stopped idle job "+forgotten)
-	own.Reload()
-	own.Screenshot("idle-job-stopped")
 	for _, spared := range []string{"busy", "half-seen", "kept"} {
 		assert.Empty(t, r.toldOf(spared), spared)
 	}

@@ -44,6 +44,9 @@ func Enliven(ctx context.Context, store *db.Store) error {
 	if err := store.SeedCardUse(ctx, state, pastCardUse(then.Plan, parts)); err != nil {
 		return err
 	}
+	if err := loadRecentUse(ctx, store, then, time.Now()); err != nil {
+		return err
+	}
 	return loadStatements(ctx, store, then, time.Now())
 }
 
@@ -83,7 +86,7 @@ func (s *Simulator) Connect(name string, origin domain.Origin) (cluster.Source, 
 		return nil, nil, err
 	}
 	c, err := simulated.New(simulated.Config{
-		Plan: plan, Inventory: state.Inventory, Jobs: state.Jobs, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
+		Plan: plan, Inventory: state.Inventory, Jobs: state.Jobs, Recent: state.Recent, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
 	})
 	if err != nil {
 		return nil, nil, err
