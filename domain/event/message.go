@@ -29,6 +29,8 @@ const (
 	TopicIdleNotice        Topic = "idle.notice"
 	TopicIdleCancelled     Topic = "idle.cancelled"
 	TopicIdleStopped       Topic = "idle.stopped"
+	TopicBudgetLow         Topic = "budget.low"
+	TopicBudgetSpent       Topic = "budget.spent"
 	// TopicTest is sent on demand. No webhook subscribes to it.
 	TopicTest Topic = "webhook.test"
 )
@@ -39,6 +41,7 @@ func Topics() []Topic {
 		TopicRequestMade, TopicRequestApproved, TopicRequestDeclined, TopicRequestWithdrawn, TopicRequestLapsed, TopicRequestEnded,
 		TopicApplyFailed, TopicApplyRecovered, TopicGuaranteeUnmet, TopicGuaranteeRestored, TopicTimePlanBlocked,
 		TopicIdleNotice, TopicIdleCancelled, TopicIdleStopped,
+		TopicBudgetLow, TopicBudgetSpent,
 	}
 }
 
@@ -65,6 +68,9 @@ type requestData struct {
 	Queue     string              `json:"queue"`
 	Pool      string              `json:"pool,omitempty"`
 	Extra     domain.Amounts      `json:"extra,omitempty"`
+	Tenant    string              `json:"tenant,omitempty"`
+	Personal  bool                `json:"personal,omitempty"`
+	GPUHours  float64             `json:"gpu_hours,omitempty"`
 	Until     time.Time           `json:"until,omitzero"`
 	Reason    string              `json:"reason,omitempty"`
 	DecidedBy string              `json:"decided_by,omitempty"`
@@ -91,6 +97,7 @@ func RequestMessage(r timed.Request) Message {
 		Text:  fmt.Sprintf("Request %d of %s for %s of cluster %s %s.", r.ID, domain.Quote(r.User), r.Wish(), domain.Quote(r.Cluster), news.words),
 		Data: requestData{
 			ID: r.ID, Status: r.Status, User: r.User, Kind: r.Kind, Cluster: r.Cluster, Queue: r.Queue, Pool: r.Pool,
+			Tenant: r.Tenant, Personal: r.Personal, GPUHours: r.Hours.Decimal().InexactFloat64(),
 			Extra: r.Extra, Until: r.Until.UTC(), Reason: r.Reason, DecidedBy: r.DecidedBy, Answer: r.Answer,
 		},
 	}
@@ -173,7 +180,7 @@ func UnmetGuarantees(c *domain.Capacity) []AllocationName {
 }
 
 func isShortOf(a *domain.Allotment, r domain.Resource) bool {
-	return a.Figures.Of(r).Guaranteed < a.Figures.Of(r).Min
+	return a.Figures.Of(r).Backed() < a.Figures.Of(r).Min
 }
 
 // allocationsPerMessage keeps a message small where a fault hits every queue.

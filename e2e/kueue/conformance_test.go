@@ -18,6 +18,10 @@ func TestConformanceOnNodes(t *testing.T) {
 	conformance.RunOnNodes(t, ownKueue(t))
 }
 
+func TestBudgets(t *testing.T) {
+	conformance.RunBudgets(t, ownKueue(t))
+}
+
 func TestFairOverTime(t *testing.T) {
 	conformance.RunFairOverTime(t, ownKueue(t))
 }
