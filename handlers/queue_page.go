@@ -24,6 +24,9 @@ func ShowQueue(c *Call) error {
 		d.Temporary, err = c.temporary(func(s timed.Setting) bool { return s.Holder == h })
 	}
 	if err == nil {
+		d.Cards, err = c.App.QueueCardUse(c.ctx(), c.Scope, h.Name)
+	}
+	if err == nil {
 		d.Budgets, err = c.App.BudgetsOf(c.ctx(), c.Scope, h)
 	}
 	if err == nil && c.User.IsAdmin() {

@@ -110,7 +110,9 @@ func TestASpentBudgetNeverBecomesLasting(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, c.ourJobsAreHeld(), "a scheduler's files have no budgets, and drop none")
 
-	rollBack := func(revision int) { c.admin.post(fmt.Sprintf("/clusters/lab/history/%d/rollback", revision)).wantSaved() }
+	rollBack := func(revision int) {
+		c.admin.post(fmt.Sprintf("/clusters/lab/history/%d/rollback", revision)).wantSaved()
+	}
 	rollBack(without)
 	assert.Zero(t, c.state().Plan.Queues["ours"].Budgets)
 	rollBack(spent)

@@ -26,6 +26,9 @@ const (
 	TopicGuaranteeUnmet    Topic = "guarantee.unmet"
 	TopicGuaranteeRestored Topic = "guarantee.restored"
 	TopicTimePlanBlocked   Topic = "time_plan.blocked"
+	TopicIdleNotice        Topic = "idle.notice"
+	TopicIdleCancelled     Topic = "idle.cancelled"
+	TopicIdleStopped       Topic = "idle.stopped"
 	TopicBudgetLow         Topic = "budget.low"
 	TopicBudgetSpent       Topic = "budget.spent"
 	// TopicTest is sent on demand. No webhook subscribes to it.
@@ -37,6 +40,7 @@ func Topics() []Topic {
 	return []Topic{
 		TopicRequestMade, TopicRequestApproved, TopicRequestDeclined, TopicRequestWithdrawn, TopicRequestLapsed, TopicRequestEnded,
 		TopicApplyFailed, TopicApplyRecovered, TopicGuaranteeUnmet, TopicGuaranteeRestored, TopicTimePlanBlocked,
+		TopicIdleNotice, TopicIdleCancelled, TopicIdleStopped,
 		TopicBudgetLow, TopicBudgetSpent,
 	}
 }

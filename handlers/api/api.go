@@ -95,6 +95,8 @@ func (r registry) all() {
 	r.budgets()
 	r.users()
 	r.usage()
+	r.cards()
+	r.prometheus()
 	r.costs()
 	r.groupMappings()
 	r.planFile()

@@ -37,6 +37,8 @@ var concernKinds = []concernKind{
 	{"nodes-down", Warning, nodesDown},
 	{"uncovered-pods", Warning, uncoveredPods},
 	{"long-waits", Warning, longWaits},
+	{"metrics-unread", Warning, metricsUnread},
+	{"idle-cards", Warning, idleCards},
 	{"credentials-expire", Warning, credentialsExpire},
 	{"blocked-time-plans", Warning, blockedTimePlans},
 	{"low-budgets", Notice, lowBudgets},
@@ -106,6 +108,7 @@ type situation struct {
 	expiry   string
 	blocked  []timed.Blockage
 	requests []timed.Request
+	cards    cardSituation
 	budgets  []budget.Standing
 }
 
@@ -116,6 +119,9 @@ func (a *App) Attention(ctx context.Context, s Scope) (_ []Concern, err error) {
 		return nil, err
 	}
 	if found.requests, err = a.store.PendingRequests(ctx, s.Cluster, found.now); err != nil {
+		return nil, err
+	}
+	if found.cards, err = a.cardSituation(ctx, s, found.now); err != nil {
 		return nil, err
 	}
 	if found.budgets, err = a.Budgets(ctx, s); err != nil {

@@ -103,6 +103,7 @@ func overlayQueue(found, planned, q domain.Queue) domain.Queue {
 	q.MaxApplications = news(found.MaxApplications, planned.MaxApplications, q.MaxApplications)
 	q.MaxRunTime = news(found.MaxRunTime, planned.MaxRunTime, q.MaxRunTime)
 	q.Priority = news(found.Priority, planned.Priority, q.Priority)
+	q.StopIdle = news(found.StopIdle, planned.StopIdle, q.StopIdle)
 	q.Ordering = news(found.Ordering, planned.Ordering, q.Ordering)
 	q.State = news(found.State, planned.State, q.State)
 	q.Budgets = news(found.Budgets, planned.Budgets, q.Budgets)

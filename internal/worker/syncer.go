@@ -44,6 +44,8 @@ type syncer struct {
 	outside outsideUse
 	issued  domain.Stamp
 
+	cards cardWatcher
+
 	// What the loop of the nodes last stored, and when.
 	savedInventory domain.Inventory
 	confirmed      time.Time
@@ -73,6 +75,7 @@ func (s *syncer) run(ctx context.Context) {
 	s.running.Go(func() { s.scheduler.Watch(ctx, s.plan.wake) })
 	s.running.Go(func() { s.nodes.run(ctx, s.Log, s.syncNodes) })
 	s.running.Go(func() { s.cordons.run(ctx, s.Log, s.syncCordons) })
+	s.running.Go(func() { s.watchCards(ctx) })
 	s.plan.run(ctx, s.Log, s.syncPlan)
 }
 
@@ -138,6 +141,7 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 	if state, err = s.storeJobs(ctx, state, jobs); err != nil {
 		return fmt.Errorf("store the jobs: %w", err)
 	}
+	s.cards.keepPods(jobs)
 	if state, err = s.weigh(ctx, before, state, time.Now().UTC()); err != nil {
 		return fmt.Errorf("store the recent use: %w", err)
 	}

@@ -66,6 +66,7 @@ var support = domain.Supports{
 		How: "It has none."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
 		How: "It is the priority of the queue's QOS, one of the factors that order waiting jobs. No running job gives way."},
+	domain.FeatureStopIdle:     cluster.StopsIdle,
 	domain.FeatureOrdering:     {Fidelity: domain.NotEnforceable, How: "Priority and backfill order the jobs of a whole partition."},
 	domain.FeatureBudgetBorrow: {Fidelity: domain.NotEnforceable, How: "It guarantees nothing that could be lost. Only a reserve is given up."},
 	domain.FeatureBudgetHold:   {Fidelity: domain.Enforced, How: "Running jobs go on, and `GrpJobs=0` keeps new ones waiting."},
