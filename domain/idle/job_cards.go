@@ -80,6 +80,8 @@ func (r *round) covers(job domain.Job, own []holding) bool {
 			case amount == 0 || !resource.IsAccelerator():
 			case resource == domain.GPU || resource.IsSlice():
 				whole = whole.Plus(amount)
+			case resource == domain.SharedGPU && r.othersWork(p.Node, own):
+				return false // it may be on that card too, under a neighbour's label
 			case resource == domain.SharedGPU && r.reportsAll(p.Node) && slices.ContainsFunc(own, func(h holding) bool { return h.node == p.Node }):
 				shares = true // its request does not say how many cards it is on, but none of the node's is missing
 			default:
@@ -88,6 +90,13 @@ func (r *round) covers(job domain.Job, own []holding) bool {
 		}
 	}
 	return domain.Amount(len(own)) == whole || shares && domain.Amount(len(own)) > whole
+}
+
+// othersWork reports whether a card of the node that is not among own has worked in this round.
+func (r *round) othersWork(node string, own []holding) bool {
+	return slices.ContainsFunc(r.byNode[node], func(c *card) bool {
+		return !c.idleSince(later(r.From, r.Now.Add(-Overlap))) && !slices.ContainsFunc(own, func(h holding) bool { return h.card == c })
+	})
 }
 
 func (r *round) reportsAll(name string) bool {

@@ -21,7 +21,8 @@ func (r registry) cards() {
 	}, listIdleJobs)
 	add(r, operation{who: signedIn, route: "GET " + queuePath + "/card-use", id: "get-queue-card-use", summary: "Read what a queue's cards do", description: recent}, getQueueCardUse)
 	add(r, operation{
-		who: managers, route: "GET " + clusterPath + "/nodes/{node}/card-use", id: "get-node-card-use", summary: "Read what a node's cards do", description: recent,
+		who: managers, route: "GET " + clusterPath + "/nodes/{node}/card-use", id: "get-node-card-use", summary: "Read what a node's cards do",
+		description: recent + " Only admins get the hours, which are those of every tenant.",
 	}, getNodeCardUse)
 }
 

@@ -92,7 +92,12 @@ func (a *App) NodeCardUse(ctx context.Context, s Scope, node string) (CardUse, e
 	return a.cardUse(ctx, s, func(use *CardUse) (err error) {
 		use.Cards, err = a.store.CardsOfNode(ctx, s.Cluster, node)
 		return err
-	}, func(first domain.Date) (idle.Waste, error) { return a.store.WasteOfNode(ctx, s.State, node, first) })
+	}, func(first domain.Date) (idle.Waste, error) {
+		if !s.Access.User().IsAdmin() { // its past is that of every tenant's jobs
+			return idle.Waste{}, nil
+		}
+		return a.store.WasteOfNode(ctx, s.State, node, first)
+	})
 }
 
 // IdleJobs returns those that the user may see which have a notice, and then those idle since a time, the longest

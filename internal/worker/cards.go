@@ -110,7 +110,10 @@ func (s *syncer) cardRound(ctx context.Context) error {
 		return err
 	}
 	w.previous = round.Now
-	for _, key := range domain.SortedNames(found.Watches) {
+	// A stop that keeps failing goes last, so that it does not use up the time of the others.
+	keys := domain.SortedNames(found.Watches)
+	failed := func(key string) bool { return found.Watches[key].Notice != nil && found.Watches[key].Notice.Failed }
+	for _, key := range append(domain.Keep(keys, func(key string) bool { return !failed(key) }), domain.Keep(keys, failed)...) {
 		if watch := found.Watches[key]; watch.Due(round.State.Plan.Queues[watch.Job.Queue].StopIdle) && time.Since(started) < stopWithin {
 			err = errors.Join(err, s.stopIdle(ctx, key, watch, round))
 		}
