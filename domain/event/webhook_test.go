@@ -35,7 +35,7 @@ func TestAWebhooksURLIsChecked(t *testing.T) {
 		"http://[fe80::1]/":         "link-local",
 		"https://hooks.example/" + strings.Repeat("a", MaxWebhookURLLength): "at most 2000",
 	} {
-		assert.ErrorContains(t, checkWebhookURL(text), want, text)
+		assert.ErrorContains(t, CheckURL(text, "https://hooks.example", "it is signed"), want, text)
 	}
 }
 
@@ -43,7 +43,7 @@ func FuzzWebhookURL(f *testing.F) {
 	f.Add("https://hooks.example:8443/a?b=c")
 	f.Add("http://[::1%25lo]/")
 	f.Fuzz(func(t *testing.T, text string) {
-		if checkWebhookURL(text) == nil {
+		if CheckURL(text, "https://hooks.example", "it is signed") == nil {
 			address, err := url.Parse(text)
 			require.NoError(t, err)
 			assert.Contains(t, []string{"http", "https"}, address.Scheme)

@@ -222,7 +222,7 @@ func TestASharedCardTellsOnlyWhenAllOfItRests(t *testing.T) {
 		"its own 0 beside a busy neighbour":     {[]exported{cardOf("ns/a", "n1", 0, steady(0)), cardOf("ns/b", "n1", 0, steady(80))}, idle.SharedCard},
 		"its own 0 on a busy card":              {[]exported{cardOf("ns/a", "n1", 0, steady(0)), cardOf("", "n1", 0, steady(80))}, idle.SharedCard},
 		"the whole card's work under its label": {[]exported{cardOf("ns/a", "n1", 0, steady(80))}, idle.SharedCard},
-		"a busy card that may be its second":    {[]exported{cardOf("ns/a", "n1", 0, steady(0)), cardOf("ns/b", "n1", 1, steady(80))}, idle.SharedCard},
+		"a busy card that may be its second":    {[]exported{cardOf("ns/a", "n1", 0, steady(0)), cardOf("ns/b", "n1", 1, steady(80))}, idle.Partial},
 		"the card under its neighbour's label":  {[]exported{cardOf("ns/b", "n1", 0, steady(0))}, idle.NoMetrics},
 	} {
 		t.Run(name, func(t *testing.T) {
