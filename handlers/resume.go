@@ -81,7 +81,7 @@ func (c *Call) TurnAway(refusal error) error {
 	}
 
 	kept, id := keptForm{Path: c.r.URL.EscapedPath(), Fields: maps.Clone(c.r.PostForm)}, rand.Text()
-	maps.DeleteFunc(kept.Fields, func(field string, _ []string) bool { return strings.Contains(field, "password") })
+	maps.DeleteFunc(kept.Fields, func(field string, _ []string) bool { return strings.Contains(field, "password") || field == "secret" })
 	if first != nil {
 		kept.Sent = name
 	}

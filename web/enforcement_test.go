@@ -101,7 +101,7 @@ func TestUnreachableClusterKeepsItsInventoryAndSaysWhy(t *testing.T) {
 	c.goLive()
 	require.NoError(t, c.store.SaveSyncError(t.Context(), c.state().Cluster, errors.New("connection refused\x00")))
 	page := c.admin.page("/clusters/lab/nodes")
-	assert.Contains(t, page.text(".notice.bad"), "last confirmed under a minute ago. Cause: connection refused")
+	assert.Regexp(t, `last confirmed \d+s ago\. Cause: connection refused`, page.text(".notice.bad"))
 	assert.Equal(t, 2, page.Find("tbody tr").Length())
 }
 

@@ -62,7 +62,7 @@ func TestEveryFormOnEveryPageHasATicket(t *testing.T) {
 			c.admin.get(path).Find("main form[method=post]").Not("[action='/login']").Each(func(_ int, form *goquery.Selection) {
 				seen++
 				assert.NotEmpty(t, form.Find("[name=ticket]").AttrOr("value", ""), path)
-				assert.Zero(t, form.Find("[type=password]").Not("[name*=password]").Length(), "%s: a kept form knows passwords by their names", path)
+				assert.Zero(t, form.Find("[type=password]").Not("[name*=password], [name=secret]").Length(), "%s: a kept form knows passwords by their names", path)
 			})
 		}
 	}
