@@ -94,13 +94,13 @@ func newWasteLab(t *testing.T, readLasts time.Duration) (c *console, shell domai
 	require.NoError(t, err)
 
 	state, found := c.state(), idle.Findings{Watches: map[string]idle.Watch{}, Nodes: map[string][]idle.CardUse{"gpu-1": {{Index: "0", Idle: true}, {Index: "1", Percent: 97}}}}
-	enter := func(job domain.Job, at time.Time, hours time.Duration, notice *idle.Notice) {
+	enter := func(job domain.Job, at time.Time, hours int, notice *idle.Notice) {
 		held := job.Requests[domain.GPU] * domain.HeldUnit
 		cards := idle.Cards{Held: held, Measured: held, Idle: held}
 		found.Entries = append(found.Entries, idle.Entry{
-			Job: job, Tenant: state.Plan.PathOf(domain.QueueHolder(job.Queue)), Node: "gpu-1", Model: "A100", At: at, Tally: idle.Over(cards, hours*time.Hour),
+			Job: job, Tenant: state.Plan.PathOf(domain.QueueHolder(job.Queue)), Node: "gpu-1", Model: "A100", At: at, Tally: idle.Over(cards, time.Duration(hours)*time.Hour),
 		})
-		found.Watches[idle.WatchKey(domain.Work{Job: &job})] = idle.Watch{Job: job.Ref(), User: job.User, Cards: cards, Since: at.Add(-hours * time.Hour), Notice: notice}
+		found.Watches[idle.WatchKey(domain.Work{Job: &job})] = idle.Watch{Job: job.Ref(), User: job.User, Cards: cards, Since: at.Add(-time.Duration(hours) * time.Hour), Notice: notice}
 	}
 	enter(notebook, now.AddDate(0, 0, -10), 1, nil)
 	enter(notebook, now, 4, nil)
