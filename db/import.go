@@ -10,6 +10,7 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/account"
 	"github.com/allot-project/allot/domain/explain"
+	"github.com/allot-project/allot/domain/whatif"
 )
 
 // Import is a whole plan that an admin wants in place of a cluster's lasting plan.
@@ -25,6 +26,8 @@ type Import struct {
 	Namespaces domain.Support
 	// Prune deletes what the plan lacks.
 	Prune bool
+	// KeepBilling is for a format that has no time zone, prices or budgets, so that those stay.
+	KeepBilling bool
 	// CreateUsers adds the users whom the plan names and who do not exist, without a password.
 	CreateUsers bool
 	// Adopts is the stamp of a cluster that is ahead, if the plan was read from there.
@@ -57,7 +60,12 @@ func (s *Store) Import(ctx context.Context, in Import) (result explain.ImportRes
 		before, after := out.Before, out.After
 		result.After, result.Impact = after.Cluster.Revision, explain.NewImpact(before, after, in.By)
 		result.Differences = out.Differences(in.By)
-		result.Warnings = slices.Concat(result.Warnings, after.WarningsSince(before), out.blockageWarnings(in.By))
+		result.Proposal = whatif.NewProposal(after, result.Differences)
+		backdated, err := backdatingWarnings(ctx, q, out)
+		if err != nil {
+			return err
+		}
+		result.Warnings = slices.Concat(result.Warnings, after.WarningsSince(before), out.warnings(in.By), backdated)
 		if result.Binding, err = previewBinding(ctx, q, before, after, in.By, in.Namespaces); err != nil {
 			return err
 		}
@@ -81,6 +89,10 @@ func (in Import) merge(ctx context.Context, q *query.Queries, r *explain.ImportR
 	byGroups, err := groupSeatsIn(ctx, q, state.Cluster)
 	if err != nil {
 		return err
+	}
+	if in.KeepBilling {
+		in.Plan = in.Plan.WithBudgetsOf(state.Plan)
+		in.Plan.Billing = state.Plan.Billing
 	}
 	merge := domain.NewMerge(state, account.WithSeats(in.Plan, byGroups), in.Prune)
 	r.Differences, r.Kept, r.Warnings = domain.Differences(state.Plan, merge.Plan), merge.Kept, merge.Notes

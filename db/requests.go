@@ -27,8 +27,9 @@ func toRequest(row query.Request) (timed.Request, error) {
 	r := timed.Request{
 		ID: row.ID, User: row.UserName, Kind: timed.RequestKind(row.Kind), Cluster: row.Cluster, Queue: row.Queue, Pool: row.Pool,
 		Reason: row.Reason, Created: row.CreatedAt, Status: timed.RequestStatus(row.Status), DecidedBy: row.DecidedBy, Answer: row.Answer,
-		Orphaned: row.Orphaned,
+		Orphaned: row.Orphaned, Hours: domain.GPUHours(row.Hundredths), Personal: row.Personal, Place: domain.TenantPath(row.TenantPath),
 	}
+	r.Tenant = r.Place.Name()
 	if row.Until != nil {
 		r.Until = *row.Until
 	}
@@ -70,6 +71,7 @@ func (s *Store) caseOf(ctx context.Context, reader domain.User, r timed.Request)
 	} else if err != nil {
 		return c, err
 	}
+	c.Calendar = calendarFor(reader, c.State.Plan)
 	c.Decides = timed.Decides(domain.NewAccess(reader, c.State.Plan), r)
 	c.Overlay, err = s.Overlay(ctx, c.State.Cluster)
 	return c, err
@@ -81,7 +83,7 @@ func (s *Store) SearchRequests(ctx context.Context, search timed.RequestSearch) 
 	if domain.CheckText(search.Text+" "+string(search.Status)) != nil { // no request holds it, and PostgreSQL would refuse it
 		return nil, 0, nil //nolint:nilerr // finding nothing is no failure
 	}
-	managed, err := s.managedQueues(ctx, search.Reader)
+	managed, err := s.managedHolders(ctx, search.Reader)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -96,7 +98,31 @@ func (s *Store) SearchRequests(ctx context.Context, search timed.RequestSearch) 
 		}
 		requests, total = append(requests, r), int(row.Total)
 	}
-	return requests, total, err
+	return requests, total, cmp.Or(err, s.addCalendars(ctx, search.Reader, requests))
+}
+
+// calendarFor is UTC for a stranger to the cluster, to whom its zone would tell that it exists.
+func calendarFor(reader domain.User, plan domain.Plan) domain.Calendar {
+	if reader.IsAdmin() || slices.Contains(plan.Users(), reader.Name) {
+		return plan.Calendar()
+	}
+	return domain.Calendar{}
+}
+
+func (s *Store) addCalendars(ctx context.Context, reader domain.User, requests []timed.Request) error {
+	calendars := map[string]domain.Calendar{}
+	for i, r := range requests {
+		if _, known := calendars[r.Cluster]; !known {
+			switch state, err := s.State(ctx, r.Cluster); {
+			case err == nil:
+				calendars[r.Cluster] = calendarFor(reader, state.Plan)
+			case !errors.Is(err, domain.ErrNotFound):
+				return err
+			}
+		}
+		requests[i].Calendar = calendars[r.Cluster]
+	}
+	return nil
 }
 
 // PendingRequests returns the requests that wait for a decision in a cluster, the oldest first.
@@ -114,8 +140,8 @@ func (s *Store) PendingRequests(ctx context.Context, cluster domain.Cluster, now
 	return requests, nil
 }
 
-// managedQueues lists the queues under a tenant admin's tenants, as "cluster/queue".
-func (s *Store) managedQueues(ctx context.Context, user domain.User) ([]string, error) {
+// managedHolders lists what lies under a tenant admin's tenants, as "cluster/queue" or as "cluster/" and a tenant's path.
+func (s *Store) managedHolders(ctx context.Context, user domain.User) ([]string, error) {
 	seats, err := s.Seats(ctx, user.Name)
 	if err != nil {
 		return nil, err
@@ -126,9 +152,13 @@ func (s *Store) managedQueues(ctx context.Context, user domain.User) ([]string, 
 		if err != nil {
 			return nil, err
 		}
-		for name := range state.Plan.Queues {
-			if state.Plan.Within(domain.QueueHolder(name), seat.Holder.Name) {
-				managed = append(managed, seat.Cluster+"/"+name)
+		for _, h := range state.Plan.Holders() {
+			switch {
+			case h == seat.Holder || !state.Plan.Within(h, seat.Holder.Name):
+			case h.IsQueue():
+				managed = append(managed, seat.Cluster+"/"+h.Name)
+			default:
+				managed = append(managed, seat.Cluster+"/"+string(state.Plan.PathOf(h)))
 			}
 		}
 	}
@@ -148,6 +178,7 @@ func (s *Store) Ask(ctx context.Context, by domain.User, r timed.Request, unread
 	if c.State != nil {
 		plan = c.State.Plan
 	}
+	r = r.EndingIn(c.Calendar).ForPeriod(plan, now)
 	err = s.transact(ctx, func(q *query.Queries) error {
 		pending, err := lockPending(ctx, q, by, now)
 		if err != nil {
@@ -199,6 +230,7 @@ func createRequest(ctx context.Context, q *query.Queries, r timed.Request) (int6
 	row := query.CreateRequestParams{
 		UserName: r.User, Kind: string(r.Kind), Cluster: r.Cluster, Queue: r.Queue, Pool: r.Pool,
 		Extra: extra, Reason: r.Reason, CreatedAt: r.Created, LapsesAt: r.LapsesAt(),
+		Hundredths: int64(r.Hours), Personal: r.Personal, TenantPath: string(r.Place),
 	}
 	if !r.Until.IsZero() {
 		row.Until = &r.Until

@@ -9,6 +9,7 @@ const (
 	FeatureExclusiveGPU    Feature = "Exclusive GPU"
 	FeatureSharedGPU       Feature = "Shared GPU"
 	FeatureMaxApplications Feature = "Max applications"
+	FeatureMaxRunTime      Feature = "Max run time"
 	FeatureMembers         Feature = "Members"
 	FeatureGroups          Feature = "Groups"
 	FeatureServiceAccounts Feature = "Service accounts"
@@ -22,6 +23,7 @@ const (
 	FeatureTopology        Feature = "Topology"
 	FeatureAutoscale       Feature = "Autoscaling"
 	FeatureWeight          Feature = "Weight"
+	FeatureFairOverTime    Feature = "Fair over time"
 	FeatureMinimum         Feature = "Minimum"
 	FeatureMaximum         Feature = "Maximum"
 	FeatureReserved        Feature = "Reserved"
@@ -29,17 +31,22 @@ const (
 	FeatureUserLimits      Feature = "User limits"
 	FeatureJobPriority     Feature = "Job priority"
 	FeatureProtected       Feature = "Protected work"
+	FeatureStopIdle        Feature = "Stopping idle jobs"
+	FeatureBudgetHold      Feature = "Budget hold"
+	FeatureBudgetBorrow    Feature = "Budget forfeit"
+	FeatureMemberHold      Feature = "Member budget hold"
 )
 
 // Features returns every feature in display order.
 func Features() []Feature {
 	return []Feature{
-		FeatureQuota, FeatureExclusiveGPU, FeatureSharedGPU, FeatureMaxApplications, FeatureMembers,
+		FeatureQuota, FeatureExclusiveGPU, FeatureSharedGPU, FeatureMaxApplications, FeatureMaxRunTime, FeatureMembers,
 		FeatureGroups, FeatureServiceAccounts, FeatureNamespaces,
 		FeaturePriority, FeatureOrdering, FeatureState, FeaturePools, FeaturePoolOrder,
 		FeatureTolerations, FeatureTopology, FeatureAutoscale,
-		FeatureWeight, FeatureMinimum, FeatureMaximum, FeatureReserved, FeatureUserWeight, FeatureUserLimits,
-		FeatureJobPriority, FeatureProtected,
+		FeatureWeight, FeatureFairOverTime, FeatureMinimum, FeatureMaximum, FeatureReserved, FeatureUserWeight, FeatureUserLimits,
+		FeatureJobPriority, FeatureProtected, FeatureStopIdle,
+		FeatureBudgetBorrow, FeatureBudgetHold, FeatureMemberHold,
 	}
 }
 
@@ -83,9 +90,16 @@ func (p Plan) FeaturesOf(h Holder) map[Feature]bool {
 		FeatureMaxApplications: p.MaxApplicationsOf(h).IsSet(),
 	}
 	use := func(feature Feature, used bool) { uses[feature] = uses[feature] || used }
+	budgets := p.BudgetsOf(h)
+	use(FeatureBudgetBorrow, budgets.Own.WhenSpent == SpentBorrow)
+	use(FeatureBudgetHold, budgets.Own.WhenSpent == SpentHold)
+	for _, b := range budgets.Members {
+		use(FeatureMemberHold, b.WhenSpent == SpentHold)
+	}
 	if h.IsQueue() {
 		queue := p.Queues[h.Name]
 		use(FeatureQuota, hasQuota(queue))
+		use(FeatureMaxRunTime, queue.MaxRunTime > 0)
 		use(FeatureMembers, len(queue.Members) > 0)
 		use(FeatureGroups, len(queue.Groups) > 0)
 		use(FeatureServiceAccounts, len(queue.ServiceAccounts) > 0)
@@ -93,6 +107,7 @@ func (p Plan) FeaturesOf(h Holder) map[Feature]bool {
 		use(FeaturePriority, queue.Priority > 0)
 		use(FeatureOrdering, queue.Ordering == StrictFIFO)
 		use(FeatureState, queue.State != QueueOpen)
+		use(FeatureStopIdle, queue.StopIdle.IsSet())
 		use(FeaturePoolOrder, len(queue.PoolOrder) > 0)
 	}
 	for pool, allocation := range p.AllocationsOf(h) {
@@ -113,6 +128,7 @@ func (p Plan) FeaturesOf(h Holder) map[Feature]bool {
 func (p Pool) Features() map[Feature]bool {
 	return map[Feature]bool{
 		FeatureTolerations: len(p.Tolerations) > 0, FeatureTopology: len(p.Topology) > 0, FeatureAutoscale: p.Autoscale != nil,
+		FeatureFairOverTime: p.HalfLife > 0,
 	}
 }
 

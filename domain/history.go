@@ -18,7 +18,7 @@ func CheckReason(text string) error {
 	return CheckText(text)
 }
 
-// ClockAuthor is the author of the revisions that time plans and ending grants make.
+// ClockAuthor is the author of the revisions that time plans, ending grants and budgets make.
 const ClockAuthor = "Allot"
 
 // Revision is one saved change to a plan.
@@ -115,6 +115,8 @@ func (p Plan) excerpt(parts map[Part]bool) Plan {
 	excerpt := Plan{}.Clone()
 	for part := range parts {
 		switch h := part.Holder; {
+		case part.Billing != "":
+			excerpt.Billing.take(part.Billing, p.Billed())
 		case part.Scheduler != "":
 			excerpt.Unmodelled[part.Scheduler] = p.Unmodelled[part.Scheduler]
 		case h == Holder{}:

@@ -44,6 +44,9 @@ type Job struct {
 	// GPUName is the resource by which the job asks for cards, such as "amd.com/gpu".
 	GPUName string `json:"gpuName,omitempty"`
 
+	// MaxRunTime is how long the scheduler lets the job run, be that its own limit or its queue's. Zero is no limit.
+	MaxRunTime Duration `json:"maxRunTime,omitempty"`
+
 	Submitted time.Time `json:"submitted"`
 	// Started is when the job got its quota, and zero while it waits for that.
 	Started time.Time `json:"started,omitzero"`
@@ -52,6 +55,8 @@ type Job struct {
 	// Placed has the job's unfinished pods that are on nodes, sorted by node. RunningPods counts those that run.
 	Placed      []Placed `json:"placed,omitempty"`
 	RunningPods Amount   `json:"runningPods,omitempty"`
+	// CardPods names those of them that hold cards, as "namespace/name". Only the worker needs it, so it is not stored.
+	CardPods []string `json:"-"`
 	// DonePods counts those of its Pods that have succeeded, with no other in their place.
 	DonePods Amount `json:"donePods,omitempty"`
 	// PlacedAt is when the first pod got a node. It is zero if the scheduler gives quota and nodes in one step.
@@ -94,7 +99,7 @@ func (j Job) Equal(other Job) bool {
 		j.Tiebreak == other.Tiebreak && j.Priority == other.Priority && j.Rank == other.Rank && j.Pods == other.Pods && j.Paused == other.Paused && j.Message == other.Message && j.Obstacle == other.Obstacle &&
 		j.Kind == other.Kind && j.Part == other.Part && j.Protected == other.Protected && j.Within == other.Within && j.GPUName == other.GPUName && maps.Equal(j.Selector, other.Selector) &&
 		j.RunningPods == other.RunningPods && j.DonePods == other.DonePods && j.PodReason == other.PodReason && j.Stuck == other.Stuck && slices.EqualFunc(j.Placed, other.Placed, Placed.equal) &&
-		j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) &&
+		j.MaxRunTime == other.MaxRunTime && j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) &&
 		(j.Pools == nil) == (other.Pools == nil) && slices.Equal(j.Pools, other.Pools) &&
 		maps.Equal(j.Requests, other.Requests) && maps.Equal(j.Pod, other.Pod) && maps.EqualFunc(j.Charged, other.Charged, maps.Equal)
 }

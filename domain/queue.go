@@ -29,6 +29,10 @@ type Queue struct {
 	// DefaultIn names those of them that have several queues, and send work that names none to this one.
 	DefaultIn       []string `json:"defaultIn,omitempty"`
 	MaxApplications Limit    `json:"maxApplications,omitzero"`
+	// MaxRunTime is the longest that one of its jobs may run, over all its runs. Zero is no limit.
+	MaxRunTime Duration `json:"maxRunTime,omitempty"`
+	// StopIdle is carried out by Allot, not by the scheduler.
+	StopIdle IdleRule `json:"stopIdle,omitzero"`
 	// Priority ranks the queue's jobs against other queues' for spare capacity.
 	Priority    int         `json:"priority,omitempty"`
 	Ordering    Ordering    `json:"ordering"`
@@ -36,6 +40,7 @@ type Queue struct {
 	Allocations Allocations `json:"allocations,omitempty"`
 	// PoolOrder names the pools that jobs try first. It need not name all; see Pools.
 	PoolOrder []string `json:"poolOrder,omitempty"`
+	Budgets   Budgets  `json:"budgets,omitzero"`
 }
 
 // Ordering says whether a job that does not fit holds up those behind it.
@@ -73,6 +78,7 @@ func (q Queue) Clone() Queue {
 	q.Namespaces, q.DefaultIn = slices.Clone(q.Namespaces), slices.Clone(q.DefaultIn)
 	q.Categories, q.PoolOrder = copyMap(q.Categories), slices.Clone(q.PoolOrder)
 	q.Allocations = cloneMap(q.Allocations, Allocation.Clone)
+	q.Budgets = q.Budgets.Clone()
 	return q
 }
 
@@ -94,7 +100,9 @@ type QueueChange struct {
 	Members, Groups, ServiceAccounts Optional[[]string]
 	Namespaces, DefaultIn, PoolOrder Optional[[]string]
 	MaxApplications                  Optional[Limit]
+	MaxRunTime                       Optional[Duration]
 	Priority                         Optional[int]
+	IdleAfter, IdleGrace             Optional[Duration]
 	Ordering                         Optional[Ordering]
 	State                            Optional[QueueState]
 }
@@ -124,7 +132,9 @@ func (c QueueChange) Apply(plan Plan, s *State, by Access) (problems Problems) {
 	q.ServiceAccounts = serviceAccountNames(c.ServiceAccounts.Or(q.ServiceAccounts))
 	q.Namespaces, q.DefaultIn = c.Namespaces.Or(q.Namespaces), c.DefaultIn.Or(q.DefaultIn)
 	q.MaxApplications, q.Priority = c.MaxApplications.Or(q.MaxApplications), c.Priority.Or(q.Priority)
+	q.MaxRunTime = c.MaxRunTime.Or(q.MaxRunTime)
 	q.Ordering, q.State = c.Ordering.Or(q.Ordering), c.State.Or(q.State)
+	q.StopIdle = q.StopIdle.with(c.IdleAfter, c.IdleGrace)
 	if c.PoolOrder.Set && !slices.Equal(c.PoolOrder.Value, q.Pools()) { // the order that holds anyway is no change
 		q.PoolOrder = c.PoolOrder.Value
 	}
@@ -152,7 +162,10 @@ func (c *checker) checkQueue(name string) {
 	c.checkNamesOnCluster(Without(queue.Members, old.Members))
 	c.checkObjects(old, queue)
 	c.checkApplications("max_applications", queue.MaxApplications)
+	c.problems.Check("max_run_time", "Max run time", queue.MaxRunTime.Check())
 	c.checkQuota(old, queue)
+	c.checkIdleRule(queue.StopIdle)
+	c.checkBudgets(queue.Budgets)
 	if queue.Priority < 0 || queue.Priority > MaxPriority {
 		c.problems.Add("priority", "Priority must be from 0 to %d.", MaxPriority)
 	}
@@ -176,6 +189,7 @@ func (d *Difference) compareQueues(a, b Queue) {
 	d.limit("Quota of other accelerators", "", a.OtherAccelerators.Limit(), b.OtherAccelerators.Limit())
 	d.text("Memory unit", string(cmp.Or(a.MemoryUnit, UnitGi)), string(cmp.Or(b.MemoryUnit, UnitGi)))
 	d.limit("Max applications", "", a.MaxApplications, b.MaxApplications)
+	d.text("Max run time", cmp.Or(a.MaxRunTime.String(), TextNoLimit), cmp.Or(b.MaxRunTime.String(), TextNoLimit))
 	d.names("Members", a.Members, b.Members)
 	d.names("Groups", a.Groups, b.Groups)
 	d.names("Service accounts", a.ServiceAccounts, b.ServiceAccounts)
@@ -183,6 +197,9 @@ func (d *Difference) compareQueues(a, b Queue) {
 	d.names("Default queue in", a.DefaultIn, b.DefaultIn)
 	d.text("Priority", strconv.Itoa(a.Priority), strconv.Itoa(b.Priority))
 	d.text("Order of pools", strings.Join(a.PoolOrder, ", "), strings.Join(b.PoolOrder, ", "))
+	d.text("Idle time before a notice", cmp.Or(a.StopIdle.After.String(), TextNoLimit), cmp.Or(b.StopIdle.After.String(), TextNoLimit))
+	d.text("Grace before an idle job is stopped", a.StopIdle.Grace.String(), b.StopIdle.Grace.String())
 	d.text("Ordering", string(cmp.Or(a.Ordering, BestEffortFIFO)), string(cmp.Or(b.Ordering, BestEffortFIFO)))
 	d.text("State", string(cmp.Or(a.State, QueueOpen)), string(cmp.Or(b.State, QueueOpen)))
+	d.compareBudgets(a.Budgets, b.Budgets)
 }

@@ -33,8 +33,16 @@ type SchedulerInfo struct {
 	RefusesUnlisted bool
 	// WholeCores is set if it counts only whole cores and MiB.
 	WholeCores bool
+	// ForfeitEvicts is set if a queue that lost its guarantee would lose running jobs with it, so that a budget must not take it.
+	ForfeitEvicts bool
 	// NeverReclaims is set if it evicts no job to give a queue its guarantee.
 	NeverReclaims bool
+	// CannotHoldMembers is set if it cannot keep one member's jobs from starting.
+	CannotHoldMembers bool
+	// TakesTurns is set if Allot has it hand out spare capacity by State.Recent.
+	TakesTurns bool
+	// RunTimeChange says what a lower max run time does to work other than running jobs. It is empty if the scheduler has none.
+	RunTimeChange string
 	// Limits is nil if it takes a plan of any size.
 	Limits SchedulerLimits
 }

@@ -75,7 +75,11 @@ const (
 	inAudit        section = "Audit log"
 	inHeatMap      section = "Heat map"
 	inUsage        section = "Usage"
+	inWaste        section = "Idle cards"
+	inStatement    section = "Statement"
+	inBudgets      section = "Budgets"
 	inTimePlans    section = "Time plans"
+	inReplay       section = "Replay"
 	inHistory      section = "History"
 	inImport       section = "Import and export"
 )
@@ -114,11 +118,15 @@ func (s Shell) menu() []menuGroup {
 	add(&inCluster, true, inQueues, at.Page("queues"))
 	add(&inCluster, s.Cluster.Live(), inJobs, at.Page("jobs"))
 	add(&inCluster, true, inUsage, at.Page("usage"))
+	add(&inCluster, s.Cluster.Live(), inWaste, at.Waste())
+	add(&inCluster, true, inStatement, at.Statement())
 	add(&inCluster, admin, inEnforcement, at.Page("enforcement"))
 	add(&resources, true, inDistribution, paths.With(paths.Distribution, "cluster", s.Cluster.Name))
 	add(&resources, true, inTenants, at.Page("tenants"))
 	add(&resources, admin, inPools, at.Page("pools"))
+	add(&resources, true, inBudgets, at.Budgets())
 	add(&resources, true, inTimePlans, at.Page("time-plans"))
+	add(&resources, s.Cluster.Live(), inReplay, at.Replays())
 	add(&resources, true, inHistory, at.Page("history"))
 	add(&resources, admin, inImport, at.Import())
 	return []menuGroup{{"", top}, {"Cluster " + s.Cluster.Name, inCluster}, {"Tenant Resources", resources}}

@@ -82,10 +82,14 @@ func (r routes) all() {
 	r.nodeCare()
 	r.fit()
 	r.history()
+	r.replays()
 	r.planFiles()
 	r.adoption()
 	r.timed()
 	r.usage()
+	r.cards()
+	r.costs()
+	r.budgets()
 	r.api()
 }
 
@@ -218,6 +222,15 @@ func (r routes) history() {
 	r.get(admins, paths.Audit, h.ListAudit)
 }
 
+func (r routes) replays() {
+	const replaysPath = clusterPath + "/replays"
+	r.get(managers, replaysPath, h.ListReplays)
+	r.accept(MaxUploadBytes, managers, replaysPath, h.StartReplay, h.AsPreview(h.StartReplay))
+	r.get(managers, replaysPath+"/{id}", h.ShowReplay)
+	r.post(managers, replaysPath+"/{id}/cancel", h.CancelReplay, h.ShowReplay)
+	r.get(managers, clusterPath+"/jobs.csv", h.DownloadJobs)
+}
+
 func (r routes) planFiles() {
 	r.get(anyone, paths.PlanSchema, h.DownloadPlanSchema)
 	r.get(admins, clusterPath+"/plan.yaml", h.DownloadPlan)
@@ -233,6 +246,16 @@ func (r routes) adoption() {
 	r.form(admins, clusterPath+"/withdraw", h.Uninstall)
 	r.get(admins, paths.ImportUsers, h.ShowRosterImport)
 	r.importing(paths.ImportUsers, h.ImportRoster)
+}
+
+func (r routes) budgets() {
+	r.get(signedIn, clusterPath+"/budgets", h.ListBudgets)
+	r.get(signedIn, queuePath+"/budget", h.ShowBudget)
+	r.get(managers, tenantPath+"/budget", h.ShowBudget)
+	for _, budget := range []string{queuePath + "/budget", tenantPath + "/budget"} {
+		r.get(managers, paths.Edit(budget), h.ShowBudgetForm)
+		r.form(managers, budget, h.SaveBudget)
+	}
 }
 
 func (r routes) timed() {
@@ -255,9 +278,31 @@ func (r routes) timed() {
 	r.post(signedIn, requestPath+"/end", h.EndGrant, h.ShowRequest)
 }
 
+func (r routes) costs() {
+	const pricesPath = clusterPath + "/prices/{from}"
+	r.get(signedIn, clusterPath+"/statement", h.ShowStatement)
+	r.get(signedIn, clusterPath+"/statement.csv", h.DownloadStatement)
+	r.get(admins, clusterPath+"/time-zone", h.ZoneForm.Show)
+	r.form(admins, clusterPath+"/time-zone", h.ZoneForm.Submit)
+	r.get(admins, clusterPath+"/prices", h.ListPrices)
+	r.get(admins, clusterPath+"/new-prices", h.PricesForm.Show)
+	r.form(admins, clusterPath+"/prices", h.PricesForm.Submit)
+	r.get(admins, paths.Edit(pricesPath), h.OnPrices(h.PricesForm.Show))
+	r.form(admins, pricesPath, h.OnPrices(h.PricesForm.Submit))
+	r.remove(admins, pricesPath, h.OnPrices(h.DeletePrices))
+}
+
 func (r routes) usage() {
 	r.get(signedIn, clusterPath+"/usage", h.ShowUsage)
 	r.get(signedIn, clusterPath+"/usage.csv", h.DownloadUsage)
+}
+
+func (r routes) cards() {
+	const prometheusPath = clusterPath + "/prometheus"
+	r.get(signedIn, clusterPath+"/idle-cards", h.ShowWaste)
+	r.get(admins, prometheusPath, h.ShowPrometheus)
+	r.post(admins, prometheusPath, h.SavePrometheus, h.ShowPrometheus)
+	r.remove(admins, prometheusPath, h.RemovePrometheus)
 }
 
 func (r routes) api() {

@@ -82,6 +82,7 @@ func newScene(t *testing.T) scene {
 	s.addTimed()
 	s.addJobs()
 	s.addAccess()
+	s.addReplay()
 	return s
 }
 
@@ -139,6 +140,11 @@ func (s scene) addPlan() {
 		scenario.Queue(tenantQueue, "tenant="+tenant+quota+in+" min.gpu=4 max.gpu=8"),
 		scenario.Queue(otherQueue, quota+in+" min.gpu=1 pool=default min.gpu=2"),
 	}, {
+		func(s *scenario.Scenario) {
+			budget := domain.Budget{Hours: domain.MaxGPUHours, Period: domain.Quarterly, WhenSpent: domain.SpentHold}
+			s.Plan.PutBudgets(domain.TenantHolder(tenant), domain.Budgets{Own: budget})
+			s.Plan.PutBudgets(domain.QueueHolder(queue), domain.Budgets{Own: budget, Members: map[string]domain.Budget{domain.DefaultUser: budget}})
+		},
 		scenario.EditQueue(queue, func(q *domain.Queue) {
 			q.Remarks, q.Namespaces, q.Groups = long("remarks"), []string{namespace}, []string{long("group")}
 			q.Categories = map[domain.Category]string{domain.JobType: long("type")[:domain.MaxCategoryLength]}
@@ -146,6 +152,11 @@ func (s scene) addPlan() {
 			allocation.Policies[member] = domain.UserPolicy{Weight: 2, Max: domain.Limits{domain.GPU: domain.LimitOf(8)}}
 			q.Allocations[pool] = allocation
 		}),
+		func(s *scenario.Scenario) {
+			*s.Plan.Billing = domain.Billing{
+				Zone: "America/Argentina/Buenos_Aires", Currency: "ARS", Prices: domain.Prices{"2026-01-01": {domain.BillableModel(model): 1_234_567_891_234, domain.BillableCPU: 1}},
+			}
+		},
 	}} {
 		s.must(s.store.Change(s.t.Context(), db.Edit{
 			Cluster: cluster, By: s.user(admin), Summary: "Changed queue " + domain.Quote(queue),

@@ -35,6 +35,7 @@ func allOperations() []operation {
 		planFileOperations(),
 		coreOperations(),
 		groupMappingOperations(),
+		cardOperations(),
 		adoptionOperations(),
 		webhookOperations(),
 	)
@@ -50,6 +51,8 @@ func coreOperations() []operation {
 		{"PATCH " + c + "/queues/{queue}", tenantAdmin}, {"DELETE " + c + "/queues/{queue}", tenantAdmin}, {"GET " + c + "/queues/{queue}/sample-job", member},
 
 		{"GET " + c + "/usage", member}, {"GET " + c + "/usage.csv", member},
+		{"GET " + c + "/statement", member}, {"GET " + c + "/statement.csv", member}, {"GET " + c + "/time-zone", member}, {"PUT " + c + "/time-zone", admin},
+		{"GET " + c + "/prices", admin}, {"PUT " + c + "/prices/{from}", admin}, {"DELETE " + c + "/prices/{from}", admin},
 		{"GET /ws/v1/partition/{cluster}/usage/users", member}, {"GET /ws/v1/partition/{cluster}/usage/user/{user}", member},
 
 		{"GET /clusters", member}, {"POST /clusters", admin}, {"GET " + c, member}, {"PATCH " + c + "/source", admin}, {"DELETE " + c, admin},
@@ -69,6 +72,10 @@ func coreOperations() []operation {
 		{"GET " + c + "/tenants", tenantAdmin}, {"POST " + c + "/tenants", tenantAdmin},
 		{"GET " + c + "/tenants/{tenant}", tenantAdmin}, {"PATCH " + c + "/tenants/{tenant}", tenantAdmin}, {"DELETE " + c + "/tenants/{tenant}", tenantAdmin},
 
+		{"GET " + c + "/budgets", member}, {"GET " + c + "/queues/{queue}/budget", member}, {"GET " + c + "/tenants/{tenant}/budget", tenantAdmin},
+		{"PATCH " + c + "/queues/{queue}/budget", tenantAdmin}, {"DELETE " + c + "/queues/{queue}/budget", tenantAdmin},
+		{"PATCH " + c + "/tenants/{tenant}/budget", tenantAdmin}, {"DELETE " + c + "/tenants/{tenant}/budget", tenantAdmin},
+
 		{"GET " + c + "/allocations", member},
 		{"GET " + pool + "/tenants/{tenant}", tenantAdmin}, {"PATCH " + pool + "/tenants/{tenant}", tenantAdmin}, {"DELETE " + pool + "/tenants/{tenant}", tenantAdmin},
 		{"GET " + pool + "/queues/{queue}", member}, {"PATCH " + pool + "/queues/{queue}", tenantAdmin}, {"DELETE " + pool + "/queues/{queue}", tenantAdmin},
@@ -82,6 +89,9 @@ func coreOperations() []operation {
 
 		{"GET " + c + "/history", tenantAdmin}, {"GET " + c + "/history/{revision}", tenantAdmin},
 		{"POST " + c + "/history/{revision}/rollback", tenantAdmin}, {"GET /audit", admin},
+
+		{"GET " + c + "/replays", tenantAdmin}, {"POST " + c + "/replays", tenantAdmin}, {"GET " + c + "/replays/{id}", tenantAdmin},
+		{"POST " + c + "/replays/{id}/cancel", tenantAdmin}, {"GET " + c + "/jobs.csv", tenantAdmin},
 
 		{"GET " + c + "/time-plans", tenantAdmin}, {"POST " + c + "/time-plans", tenantAdmin}, {"GET " + c + "/time-plans/{id}", tenantAdmin},
 		{"PATCH " + c + "/time-plans/{id}", tenantAdmin}, {"DELETE " + c + "/time-plans/{id}", tenantAdmin}, {"GET " + c + "/temporary-values", tenantAdmin},
@@ -98,7 +108,7 @@ func coreOperations() []operation {
 // request fills in the names: with the given ones in turn, or else with what lies in the team's reach.
 func (o operation) request(names ...string) (method, path string) {
 	names = append(names, "{cluster}", "lab", "{queue}", "ours", "{tenant}", "squad", "{pool}", "default",
-		"{node}", "gpu-1", "{user}", "ann", "{revision}", "1", "{id}", "999", "{job}", running("a", "ours", "ann", 2).Key())
+		"{node}", "gpu-1", "{user}", "ann", "{revision}", "1", "{id}", "999", "{from}", "2026-01-01", "{job}", running("a", "ours", "ann", 2).Key())
 	method, path, _ = strings.Cut(strings.NewReplacer(names...).Replace(o.route), " ")
 	return method, path
 }

@@ -59,6 +59,11 @@ func TestEveryFeatureIsFoundByItsSettingAlone(t *testing.T) {
 		domain.FeatureNamespaces:      "namespaces: [nlp]",
 		domain.FeaturePriority:        "priority: 1",
 		domain.FeatureOrdering:        "ordering: strict",
+		domain.FeatureStopIdle:        "stopIdle: {after: 1h, grace: 1h}",
+		domain.FeatureMaxRunTime:      "maxRunTime: 1h",
+		domain.FeatureBudgetBorrow:    "budget: {gpuHours: 1, period: month, whenSpent: borrow}",
+		domain.FeatureBudgetHold:      "budget: {gpuHours: 1, period: month, whenSpent: hold}",
+		domain.FeatureMemberHold:      "perMember: {defaultUser: {budget: {gpuHours: 1, period: month, whenSpent: hold}}}",
 		domain.FeatureState:           "state: held",
 		domain.FeaturePools:           "allocations: {a100: {}}",
 		domain.FeaturePoolOrder:       "poolOrder: [default]",
@@ -73,9 +78,10 @@ func TestEveryFeatureIsFoundByItsSettingAlone(t *testing.T) {
 		return source(t, "queues: {q: {"+setting+"}}").Plan.FeaturesOf(domain.QueueHolder("q"))[feature]
 	}
 	ofPools := map[domain.Feature]string{
-		domain.FeatureTolerations: "tolerations: [{key: ml}]",
-		domain.FeatureTopology:    "topology: [rack]",
-		domain.FeatureAutoscale:   "autoscale: {maxNodes: 2}",
+		domain.FeatureTolerations:  "tolerations: [{key: ml}]",
+		domain.FeatureTopology:     "topology: [rack]",
+		domain.FeatureAutoscale:    "autoscale: {maxNodes: 2}",
+		domain.FeatureFairOverTime: "halfLife: 7d",
 	}
 	for _, feature := range domain.Features() {
 		if feature == domain.FeatureJobPriority || feature == domain.FeatureProtected {

@@ -63,6 +63,7 @@ func leftBehind(plan domain.Plan, to Format) (losses []cluster.Loss) {
 		}
 	}
 	note("Admins", func(h domain.Holder) bool { return !h.IsQueue() && len(plan.UsersOf(h)) > 0 })
+	note("Budgets", func(h domain.Holder) bool { return !plan.BudgetsOf(h).IsZero() })
 	note("Namespaces", func(h domain.Holder) bool { return !h.IsQueue() && len(plan.Tenants[h.Name].Namespaces) > 0 })
 	note("Remarks and categories", func(h domain.Holder) bool {
 		if queue := plan.Queues[h.Name]; h.IsQueue() {
@@ -70,6 +71,9 @@ func leftBehind(plan domain.Plan, to Format) (losses []cluster.Loss) {
 		}
 		return plan.Tenants[h.Name].Remarks != ""
 	})
+	if !plan.Billing.IsZero() {
+		losses = append(losses, cluster.Loss{Subject: "Time zone and prices", Reason: "Only Allot acts on these."})
+	}
 	for _, other := range schedulers.All() {
 		if settings := plan.Unmodelled[other.Kind]; len(settings) > 0 && Format(other.Kind) != to {
 			losses = append(losses, cluster.Loss{

@@ -35,7 +35,19 @@ func Enliven(ctx context.Context, store *db.Store) error {
 		return err
 	}
 	jobs = domain.Keep(jobs, func(job domain.Job) bool { return state.Plan.Has(domain.QueueHolder(job.Queue)) })
-	return store.Simulate(ctx, state.Cluster, parts, jobs)
+	if err := loadPrices(ctx, store, time.Now()); err != nil {
+		return err
+	}
+	if err := store.Simulate(ctx, state.Cluster, parts, jobs); err != nil {
+		return err
+	}
+	if err := store.SeedCardUse(ctx, state, pastCardUse(then.Plan, parts)); err != nil {
+		return err
+	}
+	if err := loadRecentUse(ctx, store, then, time.Now()); err != nil {
+		return err
+	}
+	return loadStatements(ctx, store, then, time.Now())
 }
 
 // hasDemoNodes reports whether a cluster is for planning only, with the demo's scheduler and nodes.
@@ -76,17 +88,18 @@ func (s *Simulator) Connect(name string, origin domain.Origin) (cluster.Source, 
 		return nil, nil, err
 	}
 	c, err := simulated.New(simulated.Config{
-		Plan: plan, Inventory: state.Inventory, Jobs: state.Jobs, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
+		Plan: plan, Inventory: state.Inventory, Jobs: state.Jobs, Recent: state.Recent, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	return watched{c, s, name}, c, nil
+	return watched{c, new(meter), s, name}, c, nil
 }
 
 // watched can be reached for as long as a worker has it. Afterwards, another process may go on with the cluster.
 type watched struct {
 	*simulated.Cluster
+	*meter
 	simulator *Simulator
 	name      string
 }

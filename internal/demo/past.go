@@ -113,7 +113,7 @@ func (p *past) explainWaits() {
 	if len(p.unexplained) == 0 {
 		return
 	}
-	state := domain.NewState(p.state.Cluster, p.state.Plan, domain.Inventory{Nodes: p.model.Nodes()}, p.jobs())
+	state := domain.NewState(p.state.Cluster, p.state.Plan, domain.Inventory{Nodes: p.model.Nodes()}, p.jobs()).WithRecent(p.model.Recent())
 	for id, since := range p.unexplained {
 		job, _ := p.model.Job(id)
 		if wait, hasCause := journal.WaitOf(state, job.Job, kueue.Dialect{}.Forecast(state), since); hasCause {

@@ -94,7 +94,7 @@ func (d Document) lineOf(path []string) (line int) {
 		if at, found = at.child(key); !found {
 			break
 		}
-		if depth > 0 { // the heading of a section says nothing
+		if depth > 0 || len(path) == 1 { // the heading of a section says nothing
 			line = at.line
 		}
 	}
@@ -109,6 +109,10 @@ func pathOf(v domain.Violation) []string {
 	switch {
 	case v.Part == domain.Part{}:
 		return nil
+	case v.Part.Billing == domain.BillingZone:
+		return []string{"timeZone"}
+	case v.Part.Billing != "":
+		return strings.SplitN(v.Field, ".", 3)
 	case v.Part.Scheduler != "":
 		return []string{"unmodelled", string(v.Part.Scheduler)}
 	case h == domain.Holder{}:
@@ -122,9 +126,11 @@ func pathOf(v domain.Violation) []string {
 
 // keysOf turns the form's name for a field, which the rules use, into the file's keys.
 func keysOf(field string) []string {
-	if rest, ok := strings.CutPrefix(field, "policies["); ok {
-		user, own, _ := strings.Cut(rest, "].")
-		return append([]string{"policies", user}, keysOf(own)...)
+	for _, byUser := range []string{"policies", "perMember"} {
+		if rest, ok := strings.CutPrefix(field, byUser+"["); ok {
+			user, own, _ := strings.Cut(rest, "].")
+			return append([]string{byUser, user}, keysOf(own)...)
+		}
 	}
 	for _, column := range domain.Columns() {
 		if resource, ok := strings.CutPrefix(field, column.Field("")); ok {

@@ -31,6 +31,7 @@ var (
 	limits       = some(resource, rapid.Map(amount, domain.LimitOf))
 	quotas       = some(resource, rapid.OneOf(rapid.Just(domain.Limit{}), rapid.Map(amount, domain.LimitOf)))
 	applications = oneOf(domain.Limit{}, domain.LimitOf(1), domain.LimitOf(domain.MaxApplications))
+	duration     = oneOf(0, 1, 90*domain.Minute, domain.Day+domain.Second, domain.MaxDuration)
 	shares       = some(resource, rapid.OneOf(
 		rapid.Map(amount, func(a domain.Amount) domain.Share { return domain.Share{Amount: a} }),
 		rapid.Map(rapid.Int64Range(1, int64(domain.Whole)), func(n int64) domain.Share { return domain.Share{Percent: domain.Percent(n)} })))
@@ -61,11 +62,14 @@ func allocations(policies int) *rapid.Generator[map[string]domain.Allocation] {
 }
 
 func drawPlan(t *rapid.T) domain.Plan {
+	small := domain.Budget{Hours: 1, Period: domain.Monthly, WhenSpent: domain.SpentTell}
+	large := domain.Budget{Hours: domain.MaxGPUHours, Period: domain.Quarterly, WhenSpent: domain.SpentHold}
 	plan := domain.Plan{}.Clone()
 	for _, pool := range list.Draw(t, "pools") {
 		plan.Pools[pool] = domain.Pool{
 			Remarks: prose.Draw(t, "remarks"), Selector: prose.Draw(t, "selector"), Nodes: list.Draw(t, "nodes"), DedicatedTo: oneOf("", "a").Draw(t, "owner"),
 			Tolerations: rapid.SliceOfN(toleration, 0, 3).Draw(t, "tolerations"), Topology: list.Draw(t, "topology"), Autoscale: rapid.Ptr(autoscale, true).Draw(t, "autoscale"),
+			HalfLife: duration.Draw(t, "half-life"),
 		}
 	}
 	tenants := []string{domain.RootTenant}
@@ -73,6 +77,7 @@ func drawPlan(t *rapid.T) domain.Plan {
 		plan.Tenants[tenant] = domain.Tenant{
 			Parent: oneOf(tenants...).Draw(t, "parent"), Remarks: prose.Draw(t, "remarks"), Admins: list.Draw(t, "admins"), Namespaces: list.Draw(t, "namespaces"),
 			MaxApplications: applications.Draw(t, "applications"), Allocations: allocations(0).Draw(t, "allocations"),
+			Budgets: domain.Budgets{Own: oneOf(domain.Budget{}, small, large).Draw(t, "budget")},
 		}
 		tenants = append(tenants, tenant)
 	}
@@ -82,14 +87,22 @@ func drawPlan(t *rapid.T) domain.Plan {
 			OtherAccelerators: oneOf(domain.AcceleratorsAllowed, domain.AcceleratorsNone).Draw(t, "others"),
 			Quota:             quotas.Draw(t, "quota"), MemoryUnit: oneOf(domain.UnitGi, domain.UnitMi).Draw(t, "unit"), Members: list.Draw(t, "members"),
 			MaxApplications: applications.Draw(t, "applications"), Priority: oneOf(0, 1, 1000).Draw(t, "priority"),
+			MaxRunTime:  duration.Draw(t, "run time"),
+			StopIdle:    domain.IdleRule{After: duration.Draw(t, "idle time"), Grace: duration.Draw(t, "grace")},
 			Ordering:    oneOf(domain.BestEffortFIFO, domain.StrictFIFO).Draw(t, "ordering"),
 			State:       oneOf(domain.QueueOpen, domain.QueueHeld, domain.QueueDraining).Draw(t, "state"),
 			Allocations: allocations(2).Draw(t, "allocations"), PoolOrder: list.Draw(t, "order"),
 			Groups: list.Draw(t, "groups"), ServiceAccounts: list.Draw(t, "accounts"), Namespaces: list.Draw(t, "namespaces"), DefaultIn: list.Draw(t, "defaults"),
+			Budgets: domain.Budgets{Own: oneOf(domain.Budget{}, small, large).Draw(t, "budget"), Members: some(name, oneOf(small, large)).Draw(t, "budgets")},
 		}
 	}
 	for kind, settings := range some(oneOf(schedulers.All().Kinds()...), some(prose, prose)).Draw(t, "unmodelled") {
 		plan.Unmodelled[kind] = settings
+	}
+	plan.Billing.Zone, plan.Billing.Currency = oneOf("", "Asia/Kathmandu").Draw(t, "zone"), oneOf[domain.Currency]("", "NOK").Draw(t, "currency")
+	prices := some(oneOf[domain.Billable]("gpu", "gpu/A100 80GB", "cpu", "example.com/fpga"), oneOf[domain.Price](0, 1, 31611, 2e6, 1e15-1))
+	for from, list := range some(oneOf[domain.Date]("2026-01-01", "2026-03-15"), prices).Draw(t, "prices") {
+		plan.Billing.Prices[from] = list
 	}
 	return plan.Tidy()
 }
@@ -119,8 +132,8 @@ func TestAFileHasNoMoreValuesThanItsPlansJSON(t *testing.T) {
 // A new field of a plan fails here until it has a key in the format, and a value in drawPlan.
 func TestTheFormatKnowsEveryFieldOfAPlan(t *testing.T) {
 	for value, fields := range map[reflect.Type]int{
-		reflect.TypeFor[domain.Plan](): 4, reflect.TypeFor[domain.Pool](): 7, reflect.TypeFor[domain.Tenant](): 6,
-		reflect.TypeFor[domain.Queue](): 17, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
+		reflect.TypeFor[domain.Plan](): 5, reflect.TypeFor[domain.Pool](): 8, reflect.TypeFor[domain.Tenant](): 7,
+		reflect.TypeFor[domain.Queue](): 20, reflect.TypeFor[domain.IdleRule](): 2, reflect.TypeFor[domain.Allocation](): 5, reflect.TypeFor[domain.UserPolicy](): 3,
 	} {
 		assert.Equal(t, fields, value.NumField(), value)
 	}

@@ -57,6 +57,9 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 			return nil, err
 		}
 	}
+	if err := s.recordTerms(ctx, state); err != nil && ctx.Err() == nil {
+		s.Log.Warn("the ledger's terms could not be stored, and will be retried", "error", err)
+	}
 	waits := s.records.newWaits(state, time.Now().UTC())
 	if s.records.behind {
 		s.plan.wakeAfter(time.Second)
@@ -140,7 +143,7 @@ func (w Worker) recordChores() []chore {
 	prune := func(ctx context.Context, now time.Time) error {
 		clusters, err := w.Store.Clusters(ctx)
 		for _, c := range clusters {
-			if failure := w.Store.PruneJobRecords(ctx, c, now.Add(-journal.RetentionIn(c))); failure != nil {
+			if failure := errors.Join(w.Store.PruneJobRecords(ctx, c, now.Add(-journal.RetentionIn(c))), w.Store.PruneCardUse(ctx, c, now)); failure != nil {
 				err = errors.Join(err, fmt.Errorf("cluster %s: %w", c.Name, failure))
 			}
 		}

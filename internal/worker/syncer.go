@@ -37,10 +37,14 @@ type syncer struct {
 	// cordonFailures has the cluster's answer for each node whose cordon it refused last.
 	cordonFailures sync.Map
 
-	// records and outside belong to the loop of the plan, and so does the stamp that it made last.
+	// records, terms, recent and outside belong to the loop of the plan, and so does the stamp that it made last.
 	records recorder
+	terms   termsRecorder
+	recent  domain.RecentUse
 	outside outsideUse
 	issued  domain.Stamp
+
+	cards cardWatcher
 
 	// What the loop of the nodes last stored, and when.
 	savedInventory domain.Inventory
@@ -71,6 +75,7 @@ func (s *syncer) run(ctx context.Context) {
 	s.running.Go(func() { s.scheduler.Watch(ctx, s.plan.wake) })
 	s.running.Go(func() { s.nodes.run(ctx, s.Log, s.syncNodes) })
 	s.running.Go(func() { s.cordons.run(ctx, s.Log, s.syncCordons) })
+	s.running.Go(func() { s.watchCards(ctx) })
 	s.plan.run(ctx, s.Log, s.syncPlan)
 }
 
@@ -132,8 +137,13 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 		// Without the jobs, an apply would divide the surplus as if there were no demand.
 		return s.keepReport(ctx, state, err.Error())
 	}
+	before := state
 	if state, err = s.storeJobs(ctx, state, jobs); err != nil {
 		return fmt.Errorf("store the jobs: %w", err)
+	}
+	s.cards.keepPods(jobs)
+	if state, err = s.weigh(ctx, before, state, time.Now().UTC()); err != nil {
+		return fmt.Errorf("store the recent use: %w", err)
 	}
 	if !state.Cluster.Enforcing {
 		return s.keepReport(ctx, state, "")

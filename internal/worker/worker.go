@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -31,7 +32,11 @@ type Connector func(name string, origin domain.Origin) (cluster.Source, cluster.
 type Worker struct {
 	Store   *db.Store
 	Connect Connector
-	Log     *slog.Logger
+	// Control stops idle jobs.
+	Control cluster.Controller
+	// CardInterval is the time between reads of a cluster's GPU metrics. Zero stands for a minute.
+	CardInterval time.Duration
+	Log          *slog.Logger
 	// Observer may be nil.
 	Observer Observer
 	// GroupLifetime is how long after a sign-on a user keeps what their groups gave.
@@ -41,6 +46,9 @@ type Worker struct {
 
 // Run works until ctx ends. While the database is away it syncs nothing, and keeps trying.
 func (w Worker) Run(ctx context.Context) {
+	var replaying sync.WaitGroup
+	defer replaying.Wait()
+	replaying.Go(func() { w.runReplays(ctx) })
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		if err := w.supervise(ctx); ctx.Err() == nil {
 			w.Log.Warn("the worker lost the database, and will reconnect", "error", err)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/ledger"
+	"github.com/allot-project/allot/domain/report"
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
@@ -42,6 +44,7 @@ type Cluster struct {
 	Scheduler         domain.SchedulerKind
 	SchedulerSettings domain.SchedulerSettings
 	Identity          domain.ClusterIdentity
+	RecentUseVersion  int64
 }
 
 type Delivery struct {
@@ -78,6 +81,37 @@ type Identity struct {
 	Invited     bool
 }
 
+type Ledger struct {
+	ClusterID int64
+	Began     time.Time
+	Opens     time.Time
+	Closed    string
+	Settled   time.Time
+	SettledIn string
+	Amended   *time.Time
+	Edition   int64
+}
+
+type LedgerStep struct {
+	ClusterID  int64
+	At         time.Time
+	TenantPath string
+	Queue      string
+	UserName   string
+	Pool       string
+	Resource   string
+	Billable   string
+	Amount     int64
+}
+
+type LedgerTerm struct {
+	ClusterID int64
+	Holder    string
+	Since     time.Time
+	Until     *time.Time
+	Terms     ledger.Terms
+}
+
 type Maintenance struct {
 	ClusterID int64
 	Node      string
@@ -101,23 +135,26 @@ type NodeEvent struct {
 }
 
 type Request struct {
-	ID        int64
-	UserName  string
-	Kind      string
-	Cluster   string
-	Queue     string
-	Pool      string
-	Extra     []byte
-	Until     *time.Time
-	Reason    string
-	CreatedAt time.Time
-	LapsesAt  time.Time
-	Status    string
-	GrantedIn pgtype.Int8
-	DecidedBy string
-	Answer    string
-	DecidedAt *time.Time
-	Orphaned  bool
+	ID         int64
+	UserName   string
+	Kind       string
+	Cluster    string
+	Queue      string
+	Pool       string
+	Extra      []byte
+	Until      *time.Time
+	Reason     string
+	CreatedAt  time.Time
+	LapsesAt   time.Time
+	Status     string
+	GrantedIn  pgtype.Int8
+	DecidedBy  string
+	Answer     string
+	DecidedAt  *time.Time
+	Orphaned   bool
+	Hundredths int64
+	Personal   bool
+	TenantPath string
 }
 
 type TimePlan struct {
@@ -154,6 +191,7 @@ type UsageClock struct {
 	DemoUntil *time.Time
 	LeaptFrom *time.Time
 	LeaptTo   *time.Time
+	Eras      []report.Era
 }
 
 type UsageSeries struct {

@@ -26,7 +26,7 @@ var _ cluster.Dialect = Dialect{}
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
 		Kind: Kind, Name: "YARN", Connection: domain.NoConnection,
-		WholeCores: true,
+		WholeCores: true, CannotHoldMembers: true,
 	}
 }
 
@@ -61,6 +61,8 @@ var support = domain.Supports{
 	domain.FeatureSharedGPU: {Fidelity: domain.NotEnforceable, How: "It hands out whole cards only."},
 	domain.FeatureMaxApplications: {Fidelity: domain.Enforced,
 		How: "It is `max-parallel-apps`."},
+	domain.FeatureMaxRunTime: {Fidelity: domain.Approximated,
+		How: "It is `maximum-application-lifetime`, which counts from an application's submission, so its wait counts too."},
 	domain.FeatureMembers: {Fidelity: domain.Approximated,
 		How: "They are `acl_submit_applications`, but an access list of a queue above admits others too."},
 	domain.FeatureGroups: {Fidelity: domain.Approximated,
@@ -71,7 +73,10 @@ var support = domain.Supports{
 		How: "It has none."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
 		How: "It ranks a queue among its siblings, once all have their minimums."},
-	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable, How: "It always passes over an application that does not fit."},
+	domain.FeatureOrdering:     {Fidelity: domain.NotEnforceable, How: "It always passes over an application that does not fit."},
+	domain.FeatureBudgetBorrow: uncounted,
+	domain.FeatureBudgetHold:   uncounted,
+	domain.FeatureMemberHold:   uncounted,
 	domain.FeatureState: {Fidelity: domain.Enforced,
 		How: "A draining queue is STOPPED, and a held one may run 0 applications."},
 	domain.FeaturePools: {Fidelity: domain.Approximated,
@@ -86,6 +91,7 @@ var support = domain.Supports{
 		How: "Amounts are worked out from the full size, and YARN scales the guarantees down to the nodes that are up."},
 	domain.FeatureWeight: {Fidelity: domain.Approximated,
 		How: "Weight and minimum are one setting there. Weights count only where no amounts are set, and then also guarantee a share."},
+	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: {Fidelity: domain.Enforced,
 		How: "It is `capacity`, in whole vCores. Loans are taken back only if the ResourceManager has preemption on."},
 	domain.FeatureMaximum: {Fidelity: domain.Approximated,
@@ -130,3 +136,5 @@ func pathOf(plan domain.Plan, h domain.Holder) string {
 	slices.Reverse(parts)
 	return strings.Join(parts, ".")
 }
+
+var uncounted = domain.Support{Fidelity: domain.NotEnforceable, How: "Allot does not see its jobs, so no budget is ever spent."}

@@ -18,7 +18,7 @@ var _ cluster.Dialect = Dialect{}
 // Info declares how YuniKorn is reached and how it behaves.
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
-		Kind: Kind, Name: "YuniKorn", Connection: domain.ThroughKubernetes, PodScheduler: "yunikorn",
+		Kind: Kind, Name: "YuniKorn", Connection: domain.ThroughKubernetes, ForfeitEvicts: true, PodScheduler: "yunikorn",
 		Relocatable: true, Limits: limits{},
 	}
 }
@@ -61,6 +61,7 @@ var support = domain.Supports{
 		How: "A replica counts as its part of the largest card, and a HAMi, Volcano or Baidu share as a whole card. Shares that have the resource name of the cluster's whole cards count as exclusive GPUs instead."},
 	domain.FeatureMaxApplications: {Fidelity: domain.Enforced,
 		How: "Pods with one `yunikorn.apache.org/app-id` are one application."},
+	domain.FeatureMaxRunTime: {Fidelity: domain.NotEnforceable, How: "Its queues have no limit of time. A pod can set its own `activeDeadlineSeconds`."},
 	domain.FeatureMembers: {Fidelity: domain.Approximated,
 		How: "They are the queue's `submitacl`. YuniKorn also lets in whoever an ACL above the queue names, and needs its admission controller to know who submits. An ACL takes no name with `:` or `/`, so no prefix such as `oidc:`."},
 	domain.FeatureGroups: {Fidelity: domain.Approximated,
@@ -71,8 +72,14 @@ var support = domain.Supports{
 		How: "An ACL cannot admit a namespace, and a placement rule can send one to a queue only by an annotation on it, which Allot does not write."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
 		How: "A queue's jobs start before those of queues with a lower priority, and are not evicted for them. Priority alone evicts nothing."},
+	domain.FeatureStopIdle: cluster.StopsIdle,
 	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable,
 		How: "YuniKorn always passes over a job that does not fit."},
+	domain.FeatureBudgetBorrow: {Fidelity: domain.NotEnforceable, How: "It would evict jobs that already run, so the spent budget only tells."},
+	domain.FeatureBudgetHold: {Fidelity: domain.Approximated,
+		How: "Running pods go on, unless you turn on YuniKorn's quota preemption. No further pod starts, not even of an application that runs."},
+	domain.FeatureMemberHold: {Fidelity: domain.Approximated,
+		How: "The member's running pods go on. No further pod of theirs starts, not even of an application that runs."},
 	domain.FeatureState: {Fidelity: domain.Approximated,
 		How: "A held queue starts no pod, not even of an application that runs. A draining queue has no members, but whoever else an ACL on it or above it names still gets in."},
 	domain.FeaturePools: {Fidelity: domain.Approximated,
@@ -87,6 +94,7 @@ var support = domain.Supports{
 		How: "Limits go by the full size. A job must select the pool's own labels, as the sample job does, for the autoscaler to add a node there."},
 	domain.FeatureWeight: {Fidelity: domain.NotEnforceable,
 		How: "YuniKorn has no weights. Free capacity goes to the queue that uses the least of its minimum, and is not taken back."},
+	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: {Fidelity: domain.Approximated,
 		How: "YuniKorn evicts borrowers once a pod has waited for 30 seconds, but none of a higher priority. Unless it runs with `DISABLE_RESERVATION=true`, a borrower's waiting pods can reserve the nodes and stop that."},
 	domain.FeatureMaximum: {Fidelity: domain.Enforced,
