@@ -1,10 +1,8 @@
 package handlers
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"mime"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -14,6 +12,7 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/whatif"
 	"github.com/allot-project/allot/internal/app"
+	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/views"
 )
 
@@ -123,17 +122,15 @@ func CancelReplay(c *Call) error {
 
 // DownloadJobs serves the jobs of a period as `allot replay` reads them.
 func DownloadJobs(c *Call) error {
-	var file bytes.Buffer // so that a failure leaves no file that looks whole
 	query := c.query()
-	problems, err := problemsIn(c.App.ExportJobs(c.ctx(), c.Scope, query.Get("from"), query.Get("to"), &file))
+	write, err := c.App.ExportJobs(c.ctx(), c.Scope, query.Get("from"), query.Get("to"))
+	problems, err := problemsIn(err)
 	switch {
 	case err != nil:
 		return err
 	case len(problems) > 0:
 		return c.renderReplays(http.StatusUnprocessableEntity, query, problems)
 	}
-	c.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	c.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": c.Cluster.Name + "-jobs.csv"}))
-	_, _ = file.WriteTo(c.w) // a reader who has left is nothing to act on
+	httpd.StreamFile(c.w, c.Cluster.Name+"-jobs.csv", "text/csv; charset=utf-8", write)
 	return nil
 }

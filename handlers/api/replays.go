@@ -1,13 +1,16 @@
 package api
 
 import (
-	"bytes"
 	"net/http"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/whatif"
 	"github.com/allot-project/allot/internal/app"
+	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/internal/textfile"
 )
 
@@ -100,8 +103,10 @@ func exportJobs(c *call, in *struct {
 	From string `query:"from" doc:"The first day. By default 30 days before the last."`
 	To   string `query:"to" doc:"The last day. By default today."`
 },
-) (*download, error) {
-	var file bytes.Buffer
-	err := c.App.ExportJobs(c.ctx(), c.Scope, in.From, in.To, &file)
-	return newDownload(c.Cluster.Name+"-jobs.csv", "text/csv; charset=utf-8", file.Bytes()), err
+) (*huma.StreamResponse, error) {
+	write, err := c.App.ExportJobs(c.ctx(), c.Scope, in.From, in.To)
+	return &huma.StreamResponse{Body: func(request huma.Context) {
+		_, w := humachi.Unwrap(request)
+		httpd.StreamFile(w, c.Cluster.Name+"-jobs.csv", "text/csv; charset=utf-8", write)
+	}}, err
 }

@@ -145,14 +145,14 @@ func (a *App) CancelReplay(ctx context.Context, s Scope, id int64) error {
 	return a.store.CancelReplay(ctx, s.Cluster, s.Access, id)
 }
 
-// ExportJobs writes the jobs that were submitted in some days, under the user's tenants, as `allot replay` reads them.
-func (a *App) ExportJobs(ctx context.Context, s Scope, from, to string, w io.Writer) error {
+// ExportJobs returns what writes the jobs that were submitted in some days, under the user's tenants, as `allot replay` reads them.
+func (a *App) ExportJobs(ctx context.Context, s Scope, from, to string) (func(io.Writer) error, error) {
 	now := time.Now()
 	period, problems := whatif.ParsePeriod(from, to, s.Plan.Calendar(), now)
 	if len(problems) > 0 {
-		return problems
+		return nil, problems
 	}
-	return jobfile.Write(w, func(write func(jobfile.Row) error) error {
+	rows := func(write func(jobfile.Row) error) error {
 		return a.store.EachJobPart(ctx, s.Cluster, period, func(part journal.Part) error {
 			job := replay.SeenBy(s.Access, part)
 			if job.Hidden || !period.Covers(job.Submitted) {
@@ -160,5 +160,6 @@ func (a *App) ExportJobs(ctx context.Context, s Scope, from, to string, w io.Wri
 			}
 			return write(job.Row(now))
 		})
-	})
+	}
+	return func(w io.Writer) error { return jobfile.Write(w, rows) }, nil
 }

@@ -3,6 +3,7 @@ package httpd
 import (
 	"context"
 	"io"
+	"mime"
 	"net/http"
 )
 
@@ -31,6 +32,15 @@ func StreamText(w http.ResponseWriter, text io.Reader) {
 	_, _ = out.Write(nil)
 	if _, err := io.Copy(out, text); err != nil {
 		panic(http.ErrAbortHandler) // the status has been sent, and a part must not pass for the whole
+	}
+}
+
+// StreamFile answers with a download that is too large to hold in memory.
+func StreamFile(w http.ResponseWriter, name, mediaType string, write func(io.Writer) error) {
+	w.Header().Set("Content-Type", mediaType)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	if write(w) != nil {
+		panic(http.ErrAbortHandler) // as in StreamText
 	}
 }
 

@@ -24,8 +24,10 @@ const (
 func (p *parser) ownRow() (row Row) {
 	row.Name, row.Queue = p.cell("name"), p.cell("queue")
 	var err error
-	row.Duration, err = parseDuration(p.cell("duration"))
-	p.check("duration", p.cell("duration"), err)
+	if row.NeverRan = strings.EqualFold(p.cell("duration"), unknown); !row.NeverRan {
+		row.Duration, err = parseDuration(p.cell("duration"))
+		p.check("duration", p.cell("duration"), err)
+	}
 	if text := p.cell("priority"); text != "" {
 		row.Priority, err = domain.ParsePriority(text)
 		p.check("priority", text, err)
@@ -104,6 +106,7 @@ func (p *parser) sacctRow() (row Row) {
 	} else {
 		row.Duration = p.startToEnd()
 	}
+	row.NeverRan = row.Duration == 0 && p.cell("alloctres") == ""
 	row.Size = p.size(tres, func() Size {
 		total, nodes, err := slurm.ReadTRES(tres, p.Nodes)
 		p.check("TRES", tres, err)

@@ -16,12 +16,17 @@ import (
 // Header is the first line of Allot's own file.
 const Header = "name,queue,user,submitted,duration,replicas,cpu,memory,gpu"
 
+// unknown is the duration of a job that never ran.
+const unknown = "unknown"
+
 // Row is one job. Rows of one size may share their maps.
 type Row struct {
 	Name, Queue, User string
 	Submitted         time.Time
 	Duration          time.Duration
-	Priority          int
+	// NeverRan is set for a job whose Duration nobody knows.
+	NeverRan bool
+	Priority int
 	Size
 }
 
@@ -57,9 +62,13 @@ func (row Row) cells() []string {
 		}
 		replicas = max(min(replicas, row.Total[r]/row.Pod[r]), 1) // a launcher has no cards
 	}
+	duration := strconv.FormatInt(int64(row.Duration.Round(time.Second)/time.Second), 10)
+	if row.NeverRan {
+		duration = unknown
+	}
 	return []string{
 		report.Inert(row.Name), report.Inert(row.Queue), report.Inert(row.User), row.Submitted.UTC().Format(time.RFC3339),
-		strconv.FormatInt(int64(row.Duration.Round(time.Second)/time.Second), 10), strconv.FormatInt(int64(replicas), 10),
+		duration, strconv.FormatInt(int64(replicas), 10),
 		amount(domain.CPU), amount(domain.Memory), cmp.Or(strings.Join(cards, " "), "0"),
 	}
 }

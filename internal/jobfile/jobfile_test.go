@@ -57,6 +57,15 @@ func TestRowsComeInOrderWithTheirCards(t *testing.T) {
 	assert.Equal(t, "a,q,,1970-01-01T00:00:10Z,1,1,1,1Gi,8Gi\nb,q,,1970-01-01T00:00:20Z,1,1,1,1Gi,4Gi\n'=c,q,,1970-01-01T00:00:30Z,0,1,0,0,nvidia.com/mig-1g.10gb=2\n", got)
 }
 
+func TestAJobThatNeverRanHasNoDuration(t *testing.T) {
+	const want = "j,q,ann,1970-01-01T00:00:10Z,unknown,1,1,1Gi,1\n"
+	for _, text := range []string{header + want, "JobName|Account|User|Submit|Elapsed|AllocTRES|ReqTRES\nj|q|ann|10|00:00:00||cpu=1,gres/gpu=1,mem=1G,node=1\n"} {
+		got, err := rewritten(text)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
 func TestABadRowGetsItsLineAndCause(t *testing.T) {
 	for row, cause := range map[string]string{
 		"j,q,u,01/02/2026,1,1,1,1,1":    "The time of submission `01/02/2026` must be a time such as",

@@ -19,6 +19,7 @@ func FromFile(reader jobfile.Reader, file io.ReadSeeker) Jobs {
 			return visit(Job{Job: sim.Job{Duration: row.Duration, Job: domain.Job{
 				ID: strconv.Itoa(count), Name: row.Name, Queue: row.Queue, User: row.User, Submitted: row.Submitted,
 				Priority: row.Priority, Pods: row.Replicas, Pod: row.Pod, Requests: row.Total,
+				Paused: row.NeverRan, // it is counted, but takes nobody's place
 			}}})
 		})
 	}
@@ -31,7 +32,7 @@ func (j Job) Row(now time.Time) jobfile.Row {
 		Size: jobfile.Size{Replicas: j.Pods, Pod: j.Pod, Total: j.Requests},
 	}
 	if j.Duration == sim.Forever {
-		row.Duration = j.RanUntil(now)
+		row.Duration, row.NeverRan = j.RanUntil(now), j.firstPlaced().IsZero()
 	}
 	return row
 }

@@ -100,7 +100,11 @@ func (p *player) add(job Job) error {
 		return nil
 	}
 	p.letIn(&job)
-	if !job.Withdrawn.IsZero() {
+	switch {
+	case job.Withdrawn.IsZero():
+	case wasThere && !job.Withdrawn.After(p.Period.From): // it has been held since before the period
+		job.Paused = true
+	default:
 		at, _ := slices.BinarySearchFunc(p.withdrawals, job.Withdrawn, func(w withdrawal, at time.Time) int { return w.at.Compare(at) })
 		p.withdrawals = slices.Insert(p.withdrawals, at, withdrawal{job.Withdrawn, job.ID})
 	}

@@ -104,6 +104,25 @@ func TestHowLongARecordedJobNeeds(t *testing.T) {
 	}
 }
 
+func TestAJobThatNeverRanIsCountedButEvictsNobody(t *testing.T) {
+	assert.True(t, replay.FromRecord(recorded("j", 0, 2)).Row(hour(3)).NeverRan)
+	assert.False(t, replay.FromRecord(recorded("j", 0, 0, 1, 0)).Row(hour(3)).NeverRan)
+
+	state := Given(Queue("a", "min.gpu=8"), Queue("b", ""))
+	side, err := replay.Play(setupOf(state, domain.Interval{}), rows("borrows,b,,0,3600,2,1,1,8", "cancelled,a,,60,unknown,1,1,1,8"))
+	require.NoError(t, err)
+	assert.Equal(t, whatif.QueueFigures{Jobs: 1, Unstarted: []string{"cancelled"}}, side.Queues["a"])
+	assert.Zero(t, side.Queues["b"].Evictions)
+}
+
+func TestAJobHeldBeforeThePeriodEvictsNobody(t *testing.T) {
+	held, borrower := recorded("held", 0, 0, 0, 1), recorded("borrower", 2, 12, 2, 12)
+	held.Job.Paused, held.Job.Queue, held.Job.Pods, held.Job.Requests = true, "b", 2, domain.Amounts{domain.GPU: 16}
+	side, err := replay.Play(setupOf(Given(Queue("a", ""), Queue("b", "min.gpu=16")), hours(10, 20)), records(held, borrower))
+	require.NoError(t, err)
+	assert.Equal(t, whatif.QueueFigures{Jobs: 1, Started: 1, GPUHours: 16}, side.Queues["a"])
+}
+
 func TestAPeriodUnderItsRevisions(t *testing.T) {
 	// The queue could have 8 GPUs until hour 12, and then all 16.
 	narrow, wide := Given(Queue("a", "max.gpu=8")), Given(Queue("a", ""))
