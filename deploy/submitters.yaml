@@ -91,15 +91,16 @@ spec:
       expression: >-
         ((params == null ? dyn(namespaceObject) : dyn(params)).?metadata.?annotations[?'allot-project.github.io/max-run-times'].orValue('').split(',')
           .filter(entry, entry.startsWith(string(variables.named[0]) + '=')).map(entry, entry.split('=')[1]) + [''])[0]
-    # The places from which Kueue reads that, or that pass it on. A pod shows whether it is charged by itself only after Kueue's webhook.
+    # The places from which Kueue reads that. A template that makes jobs gets none, which would outlast the queue's limit.
+    # A pod or a StatefulSet shows whether it is charged by itself only after Kueue's webhook.
     - name: timed
       expression: >-
         variables.kind == 'Pod' ? (dyn(object).spec.?schedulingGates.orValue([]).exists(gate, gate.name == 'kueue.x-k8s.io/admission') &&
           dyn(object).metadata.?annotations[?'kueue.x-k8s.io/pod-suspending-parent'].orValue('') in ['', 'pod', 'deployment'] ? [''] : [])
         : variables.byOwner && !variables.owners.exists(owner, owner.kind == 'CronJob') ? []
-        : variables.kind == 'CronJob' ? ['/spec/jobTemplate']
-        : variables.kind == 'StatefulSet' ? ['', '/spec/template']
-        : variables.kind in ['Deployment', 'ReplicaSet', 'DaemonSet', 'ReplicationController'] ? ['/spec/template']
+        : variables.kind == 'StatefulSet' ? (dyn(object).spec.template.?metadata.?annotations[?'kueue.x-k8s.io/pod-suspending-parent'].orValue('') == 'statefulset'
+          ? ['', '/spec/template'] : [])
+        : variables.kind in ['CronJob', 'Deployment', 'ReplicaSet', 'DaemonSet', 'ReplicationController'] ? []
         : ['']
   mutations:
     - patchType: JSONPatch
@@ -149,7 +150,7 @@ spec:
               ? JSONPatch{op: 'add', path: place[0] + '/spec/containers/0/resources/requests', value: {'cpu': '1m'}}
               : JSONPatch{op: 'add', path: place[0] + '/spec/containers/0/resources', value: {'requests': {'cpu': '1m'}}})
 
-    # Work that states no limit gets its queue's, or keeps what it had. An older template's is lowered in what is made from it.
+    # Work that states no limit gets its queue's, or keeps what it had. A template's own is lowered in what is made from it.
     - patchType: JSONPatch
       jsonPatch:
         expression: >-

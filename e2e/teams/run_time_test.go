@@ -45,6 +45,12 @@ func (r *rig) testMaxRunTime(t *testing.T) {
 		assert.Equal(t, "7", limit)
 	}
 
+	for _, kind := range []string{"CronJob", "Deployment"} {
+		made, err := r.Kubectl(t.Context(), []byte(r.samples[kind]), "create", "--dry-run=server", "--output", "yaml", "--as", "oidc:"+member, "--filename", "-")
+		require.NoError(t, err)
+		assert.NotContains(t, made, kueue.RunTimeLabel, "a %s would keep the limit after the queue has dropped it", kind)
+	}
+
 	var ending, replaced []work
 	var first []*corev1.Pod
 	for i, kind := range kinds {

@@ -75,6 +75,9 @@ func runTimeVariables() []admissionv1.Variable {
 			" : variables.isJob ? !variables.isPart : variables.written && variables.kind != 'MPIJob'"},
 		{Name: "runTimes", Expression: timed("variables.holders")},
 		{Name: "runTimesBefore", Expression: timed("variables.holdersBefore")},
+		// The stamp shows that deploy/submitters.yaml is there to label each job that the template makes.
+		{Name: "isTimedLater", Expression: "!variables.isJob && !variables.isPod && size(variables.stamps) > 0 && variables.runTimes.all(text, text == '')" +
+			" && !variables.templates.exists(t, " + annotation("t", parentAnnotation) + " == 'statefulset')"},
 	}
 }
 
@@ -82,7 +85,7 @@ func runTimeValidations() []admissionv1.Validation {
 	const isDeactivated = "variables.old.?status.?conditions.orValue([]).exists(c, c.type == 'Evicted' && c.status == 'True' && c.message.contains('" + timeIsUp + "'))"
 	return []admissionv1.Validation{
 		{
-			Expression: "!variables.isWork || request.operation == 'DELETE' || variables.maxRunTime == 0 || !variables.isTimed" +
+			Expression: "!variables.isWork || request.operation == 'DELETE' || variables.maxRunTime == 0 || !variables.isTimed || variables.isTimedLater" +
 				" || variables.updating && variables.runTimes == variables.runTimesBefore && size(variables.asked) == 0" +
 				" || variables.runTimes.all(text, text == variables.runTimes[0] && text.matches('^[1-9][0-9]{0,8}$') && int(text) <= variables.maxRunTime)",
 			MessageExpression: fmt.Sprintf("'the queue has a max run time: set the label %s to at most \"' + string(variables.maxRunTime) + '\"'"+
