@@ -55,6 +55,7 @@ func RunFairOverTime(t *testing.T, driver Kubernetes) {
 	s := connect(t, driver, GPUNode("gpu-1", nil))
 	s.post(t, "/enforcement", "enforce=on")
 	t.Run("they end within 10% of each other", func(t *testing.T) { s.testFairOverTime(t, driver) })
+	t.Run("no queue waits for a turn once Allot has stopped", s.testTurnsWithoutAllot)
 }
 
 func (s *suite) testFairOverTime(t *testing.T, driver Kubernetes) {
@@ -83,6 +84,20 @@ func (s *suite) testFairOverTime(t *testing.T, driver Kubernetes) {
 	assert.Zero(t, evictions)
 	assert.Equal(t, revision, s.revision(t))
 	s.waitsFor(t, "a", explain.WaitTurn)
+}
+
+// testTurnsWithoutAllot goes on from testFairOverTime. Whichever queue is held when Allot stops must still get idle GPUs.
+func (s *suite) testTurnsWithoutAllot(t *testing.T) {
+	s.server.Stop()
+	defer func() { require.NoError(t, s.server.Restart(t.Context())) }()
+	s.ledger.Clear(t)
+	for _, queue := range []string{"a", "b"} {
+		job := GPUJob(queue, ann)
+		job.Pod = domain.Amounts{domain.GPU: 8, domain.CPU: domain.Core}
+		s.ledger.Submit(t, 1, job)
+		s.ledger.Settles(t, ByQueue, Counts{queue: 1})
+		s.ledger.Clear(t)
+	}
 }
 
 // takeTurns ends each job that starts after two seconds, and returns for how long each queue's have run.

@@ -51,6 +51,12 @@ type Scheduler interface {
 	Apply(ctx context.Context, state *domain.State) domain.ApplyReport
 }
 
+// Parter is what a Scheduler can also be, if it writes things that only a later Apply would take back.
+type Parter interface {
+	// Part takes them back, since no Apply may follow. It does nothing if there are none, and needs no Watch.
+	Part(ctx context.Context) error
+}
+
 // Dialect is all that Allot knows about a kind of scheduler. Only Connect needs a live cluster.
 type Dialect interface {
 	Importer

@@ -14,8 +14,12 @@ import (
 	"github.com/allot-project/allot/internal/cluster"
 )
 
-// applyTimeout ends an apply that hangs; the next one carries on where it stopped.
-const applyTimeout = 2 * time.Minute
+const (
+	// applyTimeout ends an apply that hangs; the next one carries on where it stopped.
+	applyTimeout = 2 * time.Minute
+	// partTimeout bounds how long a cluster can hold up a stop.
+	partTimeout = 5 * time.Second
+)
 
 // syncer keeps one cluster in step. It reads, applies and cordons in separate loops,
 // so that a slow apply holds back neither news of the nodes nor a cordon.
@@ -77,6 +81,20 @@ func (s *syncer) run(ctx context.Context) {
 	s.running.Go(func() { s.cordons.run(ctx, s.Log, s.syncCordons) })
 	s.running.Go(func() { s.watchCards(ctx) })
 	s.plan.run(ctx, s.Log, s.syncPlan)
+
+	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), partTimeout)
+	defer cancel()
+	if err := s.part(parting); err != nil {
+		s.Log.Warn("queues that wait their turn stay held until Allot is back", "error", err)
+	}
+}
+
+// part leaves the scheduler able to work by itself.
+func (s *syncer) part(ctx context.Context) error {
+	if parter, parts := s.scheduler.(cluster.Parter); parts {
+		return parter.Part(ctx)
+	}
+	return nil
 }
 
 func (s *syncer) wake() {
@@ -146,7 +164,7 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 		return fmt.Errorf("store the recent use: %w", err)
 	}
 	if !state.Cluster.Enforcing {
-		return s.keepReport(ctx, state, "")
+		return cmp.Or(s.part(ctx), s.keepReport(ctx, state, ""))
 	}
 
 	applying, cancel := context.WithTimeout(ctx, applyTimeout)

@@ -64,6 +64,7 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 	r := owned.NewReconciliation(s.client, m.owner, append(m.objectsOf(root, now), ownBindings...), existing, waitsFor)
 	r.Compare(ctx, s.inPlace)
 	if r.CanProceed() {
+		s.held = heldBelow(root, existing)
 		s.intake.resume(existing)
 		began := time.Now()
 		move := reconciliation{

@@ -29,6 +29,9 @@ func (c *claim) record(meters []*meter, parent *claim) {
 		// Rounding down keeps the children's sum within their parent's.
 		units := func(amount domain.Amount) domain.Amount { return m.unit.UnitsIn(amount.Scale(capacities[i], total)) }
 		c.branch.setQuota(m, c.quota(m, units, m.unit.UnitsIn(ceiling), parent), m.unit.UnitsIn(ceiling) > 0)
+		if c.halfLife > 0 {
+			c.branch.noteCeiling(m, m.unit.UnitsIn(ceiling))
+		}
 	}
 	for _, child := range c.children {
 		child.record(meters, c)

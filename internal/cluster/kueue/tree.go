@@ -35,6 +35,8 @@ type branch struct {
 	kept   map[string]map[domain.Resource]kept
 	claims map[string]map[domain.Resource]*claim
 	quotas map[slot]resourceQuota
+	// ceilings has those that its quotas may have to stay below until its turn.
+	ceilings ceilings
 }
 
 // role says where a branch gets its bounds.

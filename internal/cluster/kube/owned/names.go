@@ -18,9 +18,9 @@ const (
 	OwnerLabel = KeyPrefix + "cluster"
 	// PoolLabel holds the name of a node's pool.
 	PoolLabel = KeyPrefix + "pool"
-	// fingerprintAnnotation is a hash of what Allot last wrote. It tells a
+	// FingerprintAnnotation is a hash of what Allot last wrote. It tells a
 	// change of plan from a change that someone else made.
-	fingerprintAnnotation = KeyPrefix + "fingerprint"
+	FingerprintAnnotation = KeyPrefix + "fingerprint"
 )
 
 // Owner returns the mark of a cluster's objects, from Allot's name for the cluster.

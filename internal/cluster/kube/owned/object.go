@@ -69,7 +69,7 @@ func (o *Object) Render(owner string) (*unstructured.Unstructured, error) {
 
 	labels := map[string]string{"app.kubernetes.io/managed-by": "allot", OwnerLabel: owner}
 	maps.Copy(labels, o.Labels)
-	annotations := map[string]string{fingerprintAnnotation: fingerprint}
+	annotations := map[string]string{FingerprintAnnotation: fingerprint}
 	maps.Copy(annotations, o.Annotations)
 	u.SetLabels(labels)
 	u.SetAnnotations(annotations)
@@ -88,6 +88,6 @@ func (o *Object) encode() (body []byte, fingerprint string, err error) {
 }
 
 func fingerprintOf(u *unstructured.Unstructured) string {
-	value, _, _ := unstructured.NestedString(u.Object, "metadata", "annotations", fingerprintAnnotation)
+	value, _, _ := unstructured.NestedString(u.Object, "metadata", "annotations", FingerprintAnnotation)
 	return value
 }

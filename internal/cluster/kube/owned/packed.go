@@ -42,7 +42,7 @@ func Pack(u *unstructured.Unstructured) (*Packed, bool) {
 	p := &Packed{deleted: u.GetDeletionTimestamp(), uid: u.GetUID(), generation: u.GetGeneration()}
 	p.json, _ = json.Marshal(u.Object) // it came from JSON
 	for name, value := range u.GetAnnotations() {
-		if name != fingerprintAnnotation {
+		if name != FingerprintAnnotation {
 			p.annotations = append(p.annotations, [2]string{name, value})
 		}
 	}

@@ -1,0 +1,92 @@
+package kueue
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster"
+	"github.com/allot-project/allot/internal/cluster/kube"
+	"github.com/allot-project/allot/internal/cluster/kube/control"
+	"github.com/allot-project/allot/internal/cluster/kube/owned"
+)
+
+var _ cluster.Parter = (*Scheduler)(nil)
+
+// ceilings are the most that the plan allows a ClusterQueue.
+type ceilings map[slot]resource.Quantity
+
+func (b *branch) noteCeiling(m *meter, ceiling domain.Amount) {
+	if b.ceilings == nil {
+		b.ceilings = ceilings{}
+	}
+	b.ceilings[slot{m.flavor.name, m.name}] = quantity(m.name, ceiling)
+	if m.isHAMi() {
+		b.ceilings[slot{m.flavor.name, kube.TotalGPUMemory}] = quantity(m.name, ceiling)
+	}
+}
+
+// heldBelow returns the ClusterQueues that wait their turn, or still do until the next write.
+func heldBelow(root *branch, existing owned.Copies) map[owned.Key]ceilings {
+	held := map[owned.Key]ceilings{}
+	for b := range root.all() {
+		if live := existing[b.Key]; b.waitsItsTurn() || live != nil && live.GetAnnotations()[turnAnnotation] != "" {
+			held[b.Key] = b.ceilings
+		}
+	}
+	return held
+}
+
+// Part lets the queues that wait their turn borrow again. No turn would come for them, and GPUs would stand idle.
+func (s *Scheduler) Part(ctx context.Context) error {
+	var failures []error
+	for key, most := range s.held {
+		err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return s.release(ctx, key, most) })
+		if err != nil && !apierrors.IsNotFound(err) {
+			failures = append(failures, fmt.Errorf("letting %s borrow again: %w", key, err))
+			continue
+		}
+		delete(s.held, key)
+	}
+	return errors.Join(failures...)
+}
+
+// release goes by the nominal quotas that are there, since a move may have been cut short.
+func (s *Scheduler) release(ctx context.Context, key owned.Key, most ceilings) error {
+	queues := s.client.Resource(key.Kind.Resource)
+	live, err := queues.Get(ctx, key.Name, metav1.GetOptions{})
+	if err != nil || live.GetLabels()[owned.OwnerLabel] != owned.Owner(s.clusterName) {
+		return err
+	}
+	groups := readHolding(live).Groups
+	most.allow(groups)
+	patch, _ := json.Marshal(control.Fields{ // it holds only plain values
+		// Without its fingerprint, the next Apply does not take this for someone else's edit.
+		"metadata": control.Fields{"resourceVersion": live.GetResourceVersion(), "annotations": control.Fields{owned.FingerprintAnnotation: nil}},
+		"spec":     control.Fields{"resourceGroups": groups},
+	})
+	_, err = queues.Patch(ctx, key.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: owned.FieldManager})
+	return err
+}
+
+// allow raises borrowing limits to the ceilings.
+func (c ceilings) allow(groups []resourceGroup) {
+	for _, group := range groups {
+		for _, flavor := range group.Flavors {
+			for i, quota := range flavor.Resources {
+				if most, held := c[slot{flavor.Name, quota.Name}]; held && most.Cmp(quota.NominalQuota) > 0 {
+					most.Sub(quota.NominalQuota)
+					flavor.Resources[i].BorrowingLimit = &most
+				}
+			}
+		}
+	}
+}
