@@ -22,6 +22,8 @@ type account struct {
 	// touched is set while the account is among its pool's unmeasured. See measure for leeway.
 	touched bool
 	leeway  int
+	// lendsIn is the last search in which its jobs were candidates.
+	lendsIn uint64
 }
 
 // quota is one resource of an account.

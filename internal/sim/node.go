@@ -18,7 +18,15 @@ type node struct {
 	open bool
 	// space is what is free now, and empty what would be without any job.
 	space, empty space
-	jobs         []*job
+	guests       []guest
+}
+
+// guest is a job on a node. It repeats what a search reads first, since to reach each job would take most of its time.
+type guest struct {
+	job     *job
+	account *account
+	shape   *shape
+	pods    domain.Amount
 }
 
 type space struct {
@@ -134,7 +142,7 @@ func (n *node) seat(j *job, pods int) {
 		}
 	}
 	taken.occupy(j.shape.asks, +1)
-	j.seats, n.jobs = append(j.seats, taken), append(n.jobs, j)
+	j.seats, n.guests = append(j.seats, taken), append(n.guests, guest{j, j.account, j.shape, domain.Amount(pods)})
 	n.noteChange()
 }
 
@@ -142,8 +150,8 @@ func (n *node) seat(j *job, pods int) {
 func (j *job) unseat() {
 	for _, s := range j.seats {
 		s.occupy(j.shape.asks, -1)
-		at := slices.Index(s.node.jobs, j)
-		s.node.jobs = slices.Delete(s.node.jobs, at, at+1)
+		at := slices.IndexFunc(s.node.guests, func(g guest) bool { return g.job == j })
+		s.node.guests = slices.Delete(s.node.guests, at, at+1)
 		s.node.noteChange()
 		s.node.pool.epoch++
 	}

@@ -19,6 +19,8 @@ type search struct {
 	lenders  []lender
 	removed  []*job
 	effort   int
+	// serial tells this search from earlier ones.
+	serial uint64
 }
 
 // lender is a ClusterQueue whose jobs are candidates.
@@ -64,6 +66,9 @@ func (s *search) victims(j *job, r *route, now time.Time) []*job {
 	}
 	s.room.holds() // from here on it is told of each change
 	victims := s.unlessResting(&r.kueueRests, now, func() []*job {
+		if !s.mayFindNode() {
+			return nil
+		}
 		if victims := s.attempt(true); victims != nil || !outranks {
 			return victims
 		}
@@ -112,6 +117,10 @@ func (s *search) findLenders(outranks bool) {
 	}
 	if outranks {
 		s.lenders = append(s.lenders, lender{account: s.account, meets: s.account, rank: ownLine})
+	}
+	s.serial++
+	for _, l := range s.lenders {
+		l.account.lendsIn = s.serial
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // byNode returns the victims that clear nodes for the job, or nil.
 func (s *search) byNode() []*job {
 	s.lenders = slices.DeleteFunc(s.lenders, func(l lender) bool { return l.rank == ownLine })
-	if s.effort += len(s.account.pool.nodes); !s.clearNodes() {
+	if !s.clearNodes() {
 		return nil
 	}
 	return s.attempt(true)
@@ -24,7 +24,7 @@ func (s *search) clearNodes() bool {
 		cost int
 	}
 	var clearings []clearing
-	for _, n := range s.account.pool.nodes {
+	for n := range s.clearable {
 		if s.clear(n) {
 			clearings = append(clearings, clearing{n, len(s.removed)})
 			s.restoreFrom(0)
@@ -45,16 +45,48 @@ func (s *search) clearNodes() bool {
 	return true
 }
 
+// clearable yields the nodes that would have room for a pod without the lenders' jobs. No eviction frees any other.
+func (s *search) clearable(yield func(*node) bool) {
+	for _, n := range s.account.pool.nodes {
+		if s.effort++; s.room.groups[n.index] >= 0 && s.hasRoomWithoutLenders(n) && !yield(n) {
+			return
+		}
+	}
+}
+
+func (s *search) hasRoomWithoutLenders(n *node) bool {
+	for _, ask := range slices.Backward(s.job.shape.asks) { // cards come last, and are the first to run out
+		left := n.empty.free[ask.resource]
+		for i := 0; i < len(n.guests) && left >= ask.pod; i++ {
+			if g := &n.guests[i]; g.account.lendsIn != s.serial {
+				left -= g.pods * g.shape.pod[ask.resource]
+			}
+		}
+		if left < ask.pod {
+			return false
+		}
+	}
+	return true
+}
+
+// mayFindNode is false if no choice of victims can give the job a node.
+func (s *search) mayFindNode() bool {
+	if s.room.enough > 0 || !s.account.pool.seesNodes() {
+		return true
+	}
+	for range s.clearable {
+		return true
+	}
+	return false
+}
+
 // clear removes a node's candidates until one more pod fits, or none if that cannot be.
 func (s *search) clear(n *node) bool {
-	if s.room.groups[n.index] < 0 {
-		return false
-	}
 	for kept := len(s.removed); ; {
 		var next *job
-		for _, j := range n.jobs {
-			if (next == nil || bySafety(j, next) > 0) && s.isCandidate(j) {
-				next = j
+		for _, g := range n.guests {
+			if g.account.lendsIn == s.serial && (next == nil || bySafety(g.job, next) > 0) && s.isCandidate(g.job) {
+				next = g.job
 			}
 		}
 		if next == nil {

@@ -14,6 +14,8 @@ const spareShapes = 1024
 // shape is all that quotas and nodes see of a job. Jobs that are alike share one.
 type shape struct {
 	asks []ask
+	// pod has each replica's asks again, by resource.
+	pod []domain.Amount
 	// replicas is how many of its largest pod the job's total has room for, since a launcher is smaller than its workers.
 	replicas int
 	// like is the first such job, for what is not in asks.
@@ -77,7 +79,7 @@ func (c *cluster) newShape(job domain.Job) *shape {
 	s, replicas := &shape{like: job, rooms: make([]*room, len(c.pools))}, job.Pods
 	for r, resource := range c.resources {
 		pod, total := job.Pod[resource], job.Requests[resource]
-		if total > 0 {
+		if s.pod = append(s.pod, pod); total > 0 {
 			s.asks = append(s.asks, ask{resource: r, pod: pod, total: total, shared: resource == domain.SharedGPU})
 		}
 		if pod > 0 {
