@@ -3,10 +3,7 @@ package conformance
 import (
 	"flag"
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,48 +14,28 @@ import (
 	"github.com/allot-project/allot/domain/whatif"
 	"github.com/allot-project/allot/internal/planfile"
 	"github.com/allot-project/allot/internal/replay"
-	"github.com/allot-project/allot/internal/sim"
+	"github.com/allot-project/allot/internal/scenario"
 	"github.com/allot-project/allot/internal/textfile"
 )
 
 var (
-	accuracyPlans  = flag.Int("accuracy.plans", 1, "how many seeded plans to run on the cluster and on the model, side by side in pools of their own")
-	accuracyUnit   = flag.Duration("accuracy.unit", 800*time.Millisecond, "the unit of the jobs' times; a plan takes about 100")
-	accuracyStrict = flag.Bool("accuracy.strict", false, "hold each queue to 2% of its GPU-hours and 10% of its mean wait, which takes a long unit or an idle machine")
+	accuracyPlans = flag.Int("accuracy.plans", 1, "how many seeded plans to run on a cluster and on the model")
+	accuracyJobs  = flag.Int("accuracy.jobs", 16, "how many jobs each plan gets")
 )
 
-const jobsPerPlan = 24
-
-// timedJob is a job that needs some time in one piece, and what became of it on the cluster.
-type timedJob struct {
-	Job
-	arrives, duration time.Duration
-
-	submitted, firstRan time.Time
-	// since is when its present run began, or zero.
-	since     time.Time
-	ran       time.Duration
-	evictions int
-	done      bool
+// RunAccuracy runs seeded jobs on clusters and on the model, and compares each queue's GPU-hours and mean wait.
+// Each plan gets a cluster of its own, so that the steps of one do not stir up the waiting jobs of another.
+func RunAccuracy(t *testing.T, start func(*testing.T) Driver) {
+	for seed := range uint64(*accuracyPlans) {
+		t.Run(fmt.Sprint("plan", seed+1), func(t *testing.T) { testAccuracy(t, start(t), rand.New(rand.NewPCG(seed+1, 0))) })
+	}
 }
 
-// RunAccuracy runs seeded jobs on the driver's cluster and on the model, and compares each queue's GPU-hours and mean wait.
-func RunAccuracy(t *testing.T, driver Driver) {
-	var machines []Node
-	for plan := range *accuracyPlans {
-		for i := range 2 {
-			machines = append(machines, GPUNode(fmt.Sprint("node-", plan, "-", i), inPool(fmt.Sprint("plan", plan+1))))
-		}
-	}
+func testAccuracy(t *testing.T, driver Driver, random *rand.Rand) {
+	machines := []Node{GPUNode("node-0", nil), GPUNode("node-1", nil)}
 	s := connect(t, driver, machines...)
-	s.awaitNode(t, machines[len(machines)-1].Name)
-	var jobs []*timedJob
-	var queues []string
-	for plan := range *accuracyPlans {
-		random := rand.New(rand.NewPCG(uint64(plan+1), 0))
-		own := s.postSeededPlan(t, fmt.Sprint("plan", plan+1), random)
-		jobs, queues = append(jobs, seededJobs(own, random)...), append(queues, own...)
-	}
+	s.awaitNode(t, machines[1].Name)
+	queues := s.postSeededPlan(t, random)
 	s.post(t, "/enforcement", "enforce=on")
 	s.applied(t, queues...)
 	for _, queue := range queues { // so that no measured job waits for what the cluster sets up once
@@ -66,89 +43,45 @@ func RunAccuracy(t *testing.T, driver Driver) {
 	}
 	require.Eventually(t, func() bool { return len(s.ledger.Running(ByQueue)) == len(queues) }, Timeout, Tick)
 	s.ledger.Clear(t)
-	time.Sleep(quietPeriod)
 
-	slices.SortStableFunc(jobs, func(a, b *timedJob) int { return int(a.arrives - b.arrives) })
-	runTimed(t, driver, jobs)
-	compareWithModel(t, jobs, s.modelOf(t, machines, jobs))
+	setup, jobs := s.replaySetup(t, machines), seededJobs(queues, random)
+	runStepwise(t, driver, setup, jobs)
+	compareWithReplay(t, setup, jobs)
 }
 
-// postSeededPlan divides a pool of 16 GPUs among three queues.
-func (s *suite) postSeededPlan(t *testing.T, pool string, random *rand.Rand) (queues []string) {
-	s.createPool(t, pool)
-	for _, letter := range []string{"a", "b", "c"} {
-		queue := pool + "-" + letter
-		s.post(t, "/queues", "name="+queue, "pool="+pool, "cpu=10000", "memory=100000", "gpu_mode=unlimited", "users="+ann)
+// postSeededPlan divides 16 GPUs among three queues.
+func (s *suite) postSeededPlan(t *testing.T, random *rand.Rand) []string {
+	queues := []string{"a", "b", "c"}
+	for _, queue := range queues {
+		s.post(t, "/queues", "name="+queue, "cpu=10000", "memory=100000", "gpu_mode=unlimited", "users="+ann)
 		fields := []string{fmt.Sprint("min.gpu=", 2+random.IntN(4)), fmt.Sprint("weight=", 1+random.IntN(4))}
 		if random.IntN(3) == 0 {
 			fields = append(fields, fmt.Sprint("max.gpu=", 8+random.IntN(4)))
 		}
-		s.post(t, "/pools/"+pool+"/queues/"+queue, fields...)
+		s.post(t, "/pools/default/queues/"+queue, fields...)
 		t.Logf("%s has %v.", queue, fields)
-		queues = append(queues, queue)
 	}
 	return queues
 }
 
-// seededJobs bring about twice the work that the pool can do while they arrive.
+// seededJobs take two to five hours, and bring about twice the work that the pool can do while they arrive.
 func seededJobs(queues []string, random *rand.Rand) (jobs []*timedJob) {
-	units := func(least, most float64) time.Duration {
-		return time.Duration((least + (most-least)*random.Float64()) * float64(*accuracyUnit))
+	minutes := func(least, most float64) time.Duration {
+		return time.Duration((least + (most-least)*random.Float64()) * float64(time.Minute))
 	}
-	var at time.Duration
-	for i := range jobsPerPlan {
-		at += units(1.3, 2.3)
+	at := scenario.Epoch
+	for i := range *accuracyJobs {
+		at = at.Add(minutes(13, 23))
 		job := GPUJob(queues[(i+random.IntN(2))%len(queues)], ann)
 		size := [][2]int{{1, 1}, {1, 2}, {1, 2}, {1, 4}, {2, 2}}[random.IntN(5)]
 		job.Name, job.Pods, job.Pod[domain.GPU] = fmt.Sprint(job.Queue, "-", i), size[0], domain.Amount(size[1])
-		jobs = append(jobs, &timedJob{Job: job, arrives: at, duration: units(12, 30)})
+		jobs = append(jobs, &timedJob{Job: job, arrives: at, duration: minutes(120, 300)})
 	}
 	return jobs
 }
 
-// runTimed submits each job at its time, and ends it once it has run for its duration without an eviction.
-func runTimed(t *testing.T, driver Jobs, jobs []*timedJob) {
-	var (
-		mu    sync.Mutex
-		calls sync.WaitGroup
-	)
-	defer calls.Wait()
-	require.NoError(t, driver.Follow(t.Context(), func(name string, state State) {
-		mu.Lock()
-		defer mu.Unlock()
-		at := slices.IndexFunc(jobs, func(j *timedJob) bool { return j.Name == name })
-		switch {
-		case at < 0 || jobs[at].done:
-		case state == Running && jobs[at].since.IsZero():
-			if jobs[at].since = time.Now(); jobs[at].firstRan.IsZero() {
-				jobs[at].firstRan = jobs[at].since
-			}
-		case state != Running && !jobs[at].since.IsZero():
-			jobs[at].ran, jobs[at].since = jobs[at].ran+time.Since(jobs[at].since), time.Time{}
-			jobs[at].evictions++
-		}
-	}))
-	began := time.Now()
-	require.Eventually(t, func() bool {
-		mu.Lock()
-		defer mu.Unlock()
-		for _, j := range jobs {
-			switch {
-			case j.submitted.IsZero() && time.Since(began) >= j.arrives:
-				j.submitted = time.Now()
-				calls.Go(func() { assert.NoError(t, driver.Submit(t.Context(), j.Job)) })
-			case !j.done && !j.since.IsZero() && time.Since(j.since) >= j.duration:
-				j.done, j.ran = true, j.ran+time.Since(j.since)
-				calls.Go(func() { assert.NoError(t, driver.Remove(t.Context(), j.Job)) })
-			}
-		}
-		return !slices.ContainsFunc(jobs, func(j *timedJob) bool { return !j.done })
-	}, 400**accuracyUnit+Timeout, Tick/2)
-	t.Logf("The jobs took %v.", time.Since(began).Round(time.Second))
-}
-
-// modelOf replays the jobs under the plan that Allot exports.
-func (s *suite) modelOf(t *testing.T, machines []Node, jobs []*timedJob) whatif.Side {
+// replaySetup has the plan that Allot exports.
+func (s *suite) replaySetup(t *testing.T, machines []Node) replay.Setup {
 	file, err := s.admin.Get(t.Context(), clusterPath+"/plan.yaml")
 	require.NoError(t, err)
 	document, err := planfile.Read(textfile.File{Content: file})
@@ -159,51 +92,31 @@ func (s *suite) modelOf(t *testing.T, machines []Node, jobs []*timedJob) whatif.
 			Name: m.Name, Labels: m.Labels, Ready: true, Installed: m.Offers, Healthy: m.Offers, GPU: domain.GPUs{Cards: m.Offers[domain.GPU], RequestAs: "nvidia.com/gpu"},
 		})
 	}
-	side, err := replay.Play(setup, func(visit func(replay.Job) error) error {
+	return setup
+}
+
+func compareWithReplay(t *testing.T, setup replay.Setup, jobs []*timedJob) {
+	model, err := replay.Play(setup, func(visit func(replay.Job) error) error {
 		for _, j := range jobs {
-			job := domain.Job{ID: j.Name, Queue: j.Queue, User: j.User, Submitted: j.submitted, Pods: domain.Amount(j.Pods), Pod: j.Pod}
-			require.NoError(t, visit(replay.Job{Job: sim.Job{Job: job, Duration: j.duration}}))
+			require.NoError(t, visit(replay.Job{Job: j.modelled()}))
 		}
 		return nil
 	})
 	require.NoError(t, err)
-	return side
-}
-
-// Unless the test is strict, it judges all queues together, by these. With jobs of seconds, the
-// time that the cluster takes for each step decides which of two events comes first, and so who is evicted.
-const (
-	looseHours = 0.15
-	looseWait  = 0.5
-	// looseStarts is by how many of the quickest starts a mean wait may be off besides.
-	looseStarts = 2
-)
-
-func compareWithModel(t *testing.T, jobs []*timedJob, model whatif.Side) {
-	var total, modelTotal whatif.QueueFigures
-	quickest := time.Hour
+	var waited float64
 	for _, queue := range domain.SortedNames(model.Queues) {
-		var got whatif.QueueFigures
-		want := model.Queues[queue]
+		var cluster whatif.QueueFigures
+		replayed := model.Queues[queue]
 		for _, j := range domain.Keep(jobs, func(j *timedJob) bool { return j.Queue == queue }) {
-			got.GPUHours += float64(j.Pods) * float64(j.Pod[domain.GPU]) * j.ran.Hours()
-			got.WaitMean += j.firstRan.Sub(j.submitted).Seconds() / float64(want.Jobs)
-			got.Evictions, quickest = got.Evictions+j.evictions, min(quickest, j.firstRan.Sub(j.submitted))
+			cluster.GPUHours += float64(j.Pods) * float64(j.Pod[domain.GPU]) * j.ran.Hours()
+			cluster.WaitMean += j.firstRan.Sub(j.arrives).Seconds() / float64(replayed.Jobs)
+			cluster.Evictions += j.evictions
 		}
-		hours, wait := want.GPUHours/got.GPUHours-1, want.WaitMean/got.WaitMean-1
-		t.Logf("%s, real and model: GPU-hours %.4f %.4f (%+.1f%%), mean wait %.1f s %.1f s (%+.1f%%), evictions %d %d",
-			queue, got.GPUHours, want.GPUHours, 100*hours, got.WaitMean, want.WaitMean, 100*wait, got.Evictions, want.Evictions)
-		assert.Equal(t, want.Jobs, want.Started, queue)
-		if *accuracyStrict {
-			assert.LessOrEqual(t, math.Abs(hours), whatif.HoursTolerance, "GPU-hours of %s", queue)
-			assert.LessOrEqual(t, math.Abs(wait), whatif.WaitTolerance, "mean wait of %s", queue)
-		}
-		total.GPUHours, total.WaitMean = total.GPUHours+got.GPUHours, total.WaitMean+got.WaitMean
-		modelTotal.GPUHours, modelTotal.WaitMean = modelTotal.GPUHours+want.GPUHours, modelTotal.WaitMean+want.WaitMean
+		t.Logf("%s, real and replayed: GPU-hours %.2f %.2f, mean wait %.0f s %.0f s, evictions %d %d",
+			queue, cluster.GPUHours, replayed.GPUHours, cluster.WaitMean, replayed.WaitMean, cluster.Evictions, replayed.Evictions)
+		assert.InEpsilon(t, cluster.GPUHours, replayed.GPUHours, whatif.HoursTolerance, "GPU-hours of %s", queue)
+		assert.InDelta(t, cluster.WaitMean, replayed.WaitMean, whatif.WaitTolerance*cluster.WaitMean, "mean wait of %s", queue)
+		waited += cluster.WaitMean
 	}
-	t.Logf("The quickest start took %v.", quickest.Round(time.Millisecond))
-	assert.Greater(t, modelTotal.WaitMean, accuracyUnit.Seconds(), "the jobs met no contention")
-	assert.InEpsilon(t, total.GPUHours, modelTotal.GPUHours, looseHours, "GPU-hours")
-	lag := looseStarts * quickest.Seconds() * float64(len(model.Queues))
-	assert.InDelta(t, total.WaitMean, modelTotal.WaitMean, looseWait*total.WaitMean+lag, "waits")
+	assert.Positive(t, waited, "the jobs met no contention")
 }

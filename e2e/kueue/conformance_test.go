@@ -31,7 +31,8 @@ func TestAlibabaTrace(t *testing.T) {
 }
 
 func TestReplayAccuracy(t *testing.T) {
-	conformance.RunAccuracy(t, ownKueue(t))
+	t.Parallel()
+	conformance.RunAccuracy(t, func(t *testing.T) conformance.Driver { return ownKueue(t) })
 }
 
 // ownKueue starts a cluster for a test that mostly waits, and so runs beside the others.

@@ -151,6 +151,18 @@ func TestAnEvictedJobKeepsItsPlaceAndMayKeepItsProgress(t *testing.T) {
 	}
 }
 
+func TestWhatAnEvictionLeavesOverGoesFirstToTheQueueThatEvicted(t *testing.T) {
+	l := newLab(t, Queue("a", "max.gpu=0"), Queue("b", "min.gpu=8"), Queue("c", "min.gpu=4"))
+	l.submit(1, "b", "gpu=4")
+	l.submit(1, "c", "gpu=4")
+	l.submit(1, "c", "gpu=8")
+	l.submit(1, "c", "gpu=4")
+	l.submit(2, "a", "gpu=4")
+	l.runs("b=4 c=12")
+	l.change(Queue("a", "min.gpu=4 max.gpu=16"))
+	l.runs("a=8 b=4 c=4")
+}
+
 func TestPriorityEvictsInItsOwnQueueOnly(t *testing.T) {
 	l := newLab(t, Queue("a", ""), Queue("b", ""))
 	l.submit(1, "b", "gpu=8 priority=-5")

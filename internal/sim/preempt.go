@@ -45,13 +45,13 @@ const (
 )
 
 // victims follows Kueue's classic preemption, and Allot's where that frees no node. It returns nil if neither lets the job start.
-func (s *search) victims(j *job, r *route, now time.Time) []*job {
+func (s *search) victims(j *job, r *route, now time.Time) (victims []*job, byAllot bool) {
 	home, asks := r.account, j.shape.asks
 	home.pool.divide()
 	s.job, s.route, s.entitled = j, r, home.entitlement(asks)
 	outranks := !home.level.Protected && len(home.running) > 0 && home.running[len(home.running)-1].Priority < j.Priority
 	if !outranks && (s.entitled.parent == nil || !home.hasRoom(asks, s.entitled) || !home.isAllowed(asks)) {
-		return nil
+		return nil, false
 	}
 
 	s.contested = s.contested[:0]
@@ -62,10 +62,10 @@ func (s *search) victims(j *job, r *route, now time.Time) []*job {
 	}
 	s.findLenders(outranks)
 	if len(s.lenders) == 0 {
-		return nil
+		return nil, false
 	}
 	s.room.holds() // from here on it is told of each change
-	victims := s.unlessResting(&r.kueueRests, now, func() []*job {
+	victims = s.unlessResting(&r.kueueRests, now, func() []*job {
 		if !s.mayFindNode() {
 			return nil
 		}
@@ -75,9 +75,9 @@ func (s *search) victims(j *job, r *route, now time.Time) []*job {
 		return s.attempt(false)
 	})
 	if victims == nil && home.pool.seesNodes() && s.entitled == home && home.isAllowed(asks) && s.lenders[0].rank != ownLine {
-		victims = s.unlessResting(&r.allotRests, now, s.byNode)
+		return s.unlessResting(&r.allotRests, now, s.byNode), true
 	}
-	return victims
+	return victims, false
 }
 
 // A long search that was in vain is not repeated at once, or the work for each event would grow with the cluster.

@@ -10,6 +10,8 @@ type offer struct {
 	job *job
 	*route
 	victims []*job
+	// byAllot is set if Kueue would not have found the victims.
+	byAllot bool
 }
 
 // settle starts jobs, and evicts for them, until none can start.
@@ -26,6 +28,7 @@ func (m *Model) settle() {
 		next, isFinal := m.nextOffer()
 		if next.job != nil {
 			m.accept(next)
+			m.followEviction(next)
 		} else if isFinal {
 			break
 		}
@@ -34,6 +37,33 @@ func (m *Model) settle() {
 		l.inBacklog, l.started = len(l.lines) > 0, 0
 		return !l.inBacklog
 	})
+}
+
+// followEviction hands out what an eviction has left over. While the victims left, Kueue tried the other waiting jobs and
+// parked them for a second. So the victims come first, and then the jobs that were kept waiting behind the one that evicted.
+func (m *Model) followEviction(cause offer) {
+	if len(cause.victims) == 0 || cause.byAllot || m.outdated {
+		return
+	}
+	untried := slices.Clone(cause.victims)
+	slices.SortFunc(untried, inLine)
+	for _, l := range cause.account.level.lines {
+		if inLine(l.jobs[0], cause.job) > 0 {
+			untried = append(untried, l.jobs[0])
+		}
+	}
+	for _, j := range untried {
+		if j.line == nil || j.line.home.Strict || m.outdated {
+			continue
+		}
+		if o := m.offerFor(j); o.job != nil {
+			m.accept(o)
+			m.followEviction(o)
+		}
+	}
+	for _, l := range m.backlog {
+		l.started = 0
+	}
 }
 
 // nextOffer returns the one that Kueue would come to first. If there is none, that is final unless shares moved during the search.
@@ -79,18 +109,18 @@ func (m *Model) offerOf(l *level) offer {
 		l.epoch, l.tried = epoch, 0
 	}
 	for ; l.tried < len(l.lines) && (l.tried == 0 || !l.Strict); l.tried++ {
-		if o := m.offerFor(l.lines[l.tried]); o.job != nil {
+		if o := m.offerFor(l.lines[l.tried].jobs[0]); o.job != nil {
 			return o
 		}
 	}
 	return offer{}
 }
 
-// offerFor tries the pools that have quota for a line's first job, and only then those where it would have to evict for that.
-func (m *Model) offerFor(l *line) offer {
-	j, asks := l.jobs[0], l.shape.asks
+// offerFor tries the pools that have quota for a waiting job, and only then those where it would have to evict for that.
+func (m *Model) offerFor(j *job) offer {
+	asks := j.shape.asks
 	for _, wantsQuota := range [...]bool{true, false} {
-		for _, r := range l.routes {
+		for _, r := range j.line.routes {
 			blind := !r.account.pool.seesNodes()
 			if !blind && !r.room.ever || r.account.hasRoom(asks, nil) != wantsQuota {
 				continue
@@ -102,8 +132,8 @@ func (m *Model) offerFor(l *line) offer {
 			if j.evictedIn == m.round {
 				continue
 			}
-			if victims := m.search.victims(j, r, m.now); len(victims) > 0 {
-				return offer{j, r, victims}
+			if victims, byAllot := m.search.victims(j, r, m.now); len(victims) > 0 {
+				return offer{j, r, victims, byAllot}
 			}
 		}
 	}
