@@ -19,7 +19,7 @@ sql:
           - { column: clusters.identity, go_type: github.com/allot-project/allot/domain.ClusterIdentity }
           - { column: clusters.components, go_type: { import: github.com/allot-project/allot/domain, type: Component, slice: true } }
           - { column: clusters.apply_report, go_type: github.com/allot-project/allot/domain.ApplyReport }
-          - { column: revisions.plan, go_type: github.com/allot-project/allot/domain.Plan }
+          - { column: revisions.plan, go_type: { import: github.com/allot-project/allot/domain, type: Plan, pointer: true } }
           - { column: revisions.delta, go_type: github.com/allot-project/allot/domain.Delta }
           - { column: revisions.overlay, go_type: github.com/allot-project/allot/domain/timed.Overlay }
           - { column: kept_policies.policy, go_type: github.com/allot-project/allot/domain.UserPolicy }

@@ -2,10 +2,7 @@ package db
 
 import (
 	"context"
-	"errors"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
@@ -92,8 +89,7 @@ func (s *Store) readEntry(ctx context.Context, key briefKey, row query.SearchRev
 
 // PlanAt returns the plan that was in force at a revision.
 func (s *Store) PlanAt(ctx context.Context, cluster domain.Cluster, number int64) (domain.Plan, error) {
-	layers, err := readLayers(ctx, s.queries, cluster, number)
-	return layers.Plan, err
+	return readPlan(ctx, s.queries, cluster.ID, number)
 }
 
 // readLayers returns the whole plan as a revision left it, with and without the values that were temporary then.
@@ -101,11 +97,12 @@ func readLayers(ctx context.Context, q *query.Queries, cluster domain.Cluster, n
 	if number == 0 {
 		return timed.Layers{}, nil
 	}
-	row, err := q.GetPlanWithOverlay(ctx, query.GetPlanWithOverlayParams{ClusterID: cluster.ID, Number: number})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = noRevision(number)
+	plan, err := readPlan(ctx, q, cluster.ID, number)
+	if err != nil {
+		return timed.Layers{}, err
 	}
-	return timed.NewLayers(row.Plan, row.Overlay), err
+	overlay, err := q.GetRevisionOverlay(ctx, query.GetRevisionOverlayParams{ClusterID: cluster.ID, Number: number})
+	return timed.NewLayers(plan, overlay), err
 }
 
 func noRevision(number int64) error {

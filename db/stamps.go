@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/allot-project/allot/db/internal/query"
@@ -37,7 +38,7 @@ func (s *Store) AccountsFor(ctx context.Context, cluster domain.Cluster, deletes
 			return s.KnowsStamp(ctx, cluster, domain.NewAhead("", deletes, cluster.Revision).Stamp)
 		}
 		for _, revision := range revisions {
-			for _, item := range revision.Plan.Items() {
+			for _, item := range cmp.Or(revision.Plan, &revision.Delta.After).Items() { // the rest is in an earlier one
 				delete(unknown, item)
 			}
 			latest = revision.Number - 1

@@ -137,10 +137,3 @@ func (s *Store) advance(ctx context.Context, q *query.Queries, row query.Cluster
 	}
 	return &loadedState{now, state, nodes}, nil
 }
-
-func readPlan(ctx context.Context, q *query.Queries, cluster, revision int64) (domain.Plan, error) {
-	if revision == 0 {
-		return domain.Plan{}, nil
-	}
-	return q.GetPlan(ctx, query.GetPlanParams{ClusterID: cluster, Number: revision})
-}

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -109,6 +110,20 @@ func NewDelta(before, after Plan, changed []Part) Delta {
 		}
 	}
 	return Delta{Before: before.excerpt(parts), After: after.excerpt(parts)}
+}
+
+// ApplyTo makes the delta's changes to pools, tenants and queues in a Clone. Stored revisions depend on exactly this.
+func (d Delta) ApplyTo(p Plan) {
+	replaceEntries(p.Pools, d.Before.Pools, d.After.Pools)
+	replaceEntries(p.Tenants, d.Before.Tenants, d.After.Tenants)
+	replaceEntries(p.Queues, d.Before.Queues, d.After.Queues)
+}
+
+func replaceEntries[V any](entries, before, after map[string]V) {
+	for name := range before {
+		delete(entries, name)
+	}
+	maps.Copy(entries, after)
 }
 
 func (p Plan) excerpt(parts map[Part]bool) Plan {

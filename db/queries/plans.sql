@@ -1,8 +1,12 @@
--- name: GetPlan :one
-SELECT plan FROM revisions WHERE cluster_id = $1 AND number = $2;
+-- name: ListStepsTo :many
+-- The last revision with a whole plan, up to the given one, and those after it.
+SELECT revisions.number, revisions.plan, revisions.delta FROM revisions
+WHERE revisions.cluster_id = @cluster_id AND revisions.number <= @number AND revisions.number >= (
+    SELECT max(whole.number) FROM revisions whole WHERE whole.cluster_id = @cluster_id AND whole.number <= @number AND whole.plan IS NOT NULL
+) ORDER BY revisions.number;
 
--- name: GetPlanWithOverlay :one
-SELECT plan, overlay FROM revisions WHERE cluster_id = $1 AND number = $2;
+-- name: GetRevisionOverlay :one
+SELECT overlay FROM revisions WHERE cluster_id = $1 AND number = $2;
 
 -- name: CreateRevision :exec
 WITH advanced AS (UPDATE clusters SET revision = @number WHERE id = @cluster_id)

@@ -48,7 +48,7 @@ type CreateRevisionParams struct {
 	Author    string
 	Summary   string
 	Reason    string
-	Plan      domain.Plan
+	Plan      *domain.Plan
 	Overlay   timed.Overlay
 	Delta     domain.Delta
 	Subjects  []string
@@ -102,41 +102,59 @@ func (q *Queries) GetDelta(ctx context.Context, arg GetDeltaParams) (domain.Delt
 	return delta, err
 }
 
-const getPlan = `-- name: GetPlan :one
-SELECT plan FROM revisions WHERE cluster_id = $1 AND number = $2
+const getRevisionOverlay = `-- name: GetRevisionOverlay :one
+SELECT overlay FROM revisions WHERE cluster_id = $1 AND number = $2
 `
 
-type GetPlanParams struct {
+type GetRevisionOverlayParams struct {
 	ClusterID int64
 	Number    int64
 }
 
-func (q *Queries) GetPlan(ctx context.Context, arg GetPlanParams) (domain.Plan, error) {
-	row := q.db.QueryRow(ctx, getPlan, arg.ClusterID, arg.Number)
-	var plan domain.Plan
-	err := row.Scan(&plan)
-	return plan, err
+func (q *Queries) GetRevisionOverlay(ctx context.Context, arg GetRevisionOverlayParams) (timed.Overlay, error) {
+	row := q.db.QueryRow(ctx, getRevisionOverlay, arg.ClusterID, arg.Number)
+	var overlay timed.Overlay
+	err := row.Scan(&overlay)
+	return overlay, err
 }
 
-const getPlanWithOverlay = `-- name: GetPlanWithOverlay :one
-SELECT plan, overlay FROM revisions WHERE cluster_id = $1 AND number = $2
+const listStepsTo = `-- name: ListStepsTo :many
+SELECT revisions.number, revisions.plan, revisions.delta FROM revisions
+WHERE revisions.cluster_id = $1 AND revisions.number <= $2 AND revisions.number >= (
+    SELECT max(whole.number) FROM revisions whole WHERE whole.cluster_id = $1 AND whole.number <= $2 AND whole.plan IS NOT NULL
+) ORDER BY revisions.number
 `
 
-type GetPlanWithOverlayParams struct {
+type ListStepsToParams struct {
 	ClusterID int64
 	Number    int64
 }
 
-type GetPlanWithOverlayRow struct {
-	Plan    domain.Plan
-	Overlay timed.Overlay
+type ListStepsToRow struct {
+	Number int64
+	Plan   *domain.Plan
+	Delta  domain.Delta
 }
 
-func (q *Queries) GetPlanWithOverlay(ctx context.Context, arg GetPlanWithOverlayParams) (GetPlanWithOverlayRow, error) {
-	row := q.db.QueryRow(ctx, getPlanWithOverlay, arg.ClusterID, arg.Number)
-	var i GetPlanWithOverlayRow
-	err := row.Scan(&i.Plan, &i.Overlay)
-	return i, err
+// The last revision with a whole plan, up to the given one, and those after it.
+func (q *Queries) ListStepsTo(ctx context.Context, arg ListStepsToParams) ([]ListStepsToRow, error) {
+	rows, err := q.db.Query(ctx, listStepsTo, arg.ClusterID, arg.Number)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListStepsToRow
+	for rows.Next() {
+		var i ListStepsToRow
+		if err := rows.Scan(&i.Number, &i.Plan, &i.Delta); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listUndos = `-- name: ListUndos :many

@@ -47,7 +47,7 @@ func (q *Queries) HasStamp(ctx context.Context, arg HasStampParams) (bool, error
 }
 
 const listPlansUpTo = `-- name: ListPlansUpTo :many
-SELECT number, plan FROM revisions WHERE cluster_id = $1 AND number <= $2 ORDER BY number DESC LIMIT 20
+SELECT number, plan, delta FROM revisions WHERE cluster_id = $1 AND number <= $2 ORDER BY number DESC LIMIT 20
 `
 
 type ListPlansUpToParams struct {
@@ -57,7 +57,8 @@ type ListPlansUpToParams struct {
 
 type ListPlansUpToRow struct {
 	Number int64
-	Plan   domain.Plan
+	Plan   *domain.Plan
+	Delta  domain.Delta
 }
 
 func (q *Queries) ListPlansUpTo(ctx context.Context, arg ListPlansUpToParams) ([]ListPlansUpToRow, error) {
@@ -69,7 +70,7 @@ func (q *Queries) ListPlansUpTo(ctx context.Context, arg ListPlansUpToParams) ([
 	var items []ListPlansUpToRow
 	for rows.Next() {
 		var i ListPlansUpToRow
-		if err := rows.Scan(&i.Number, &i.Plan); err != nil {
+		if err := rows.Scan(&i.Number, &i.Plan, &i.Delta); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
