@@ -69,6 +69,8 @@ type route struct {
 	room    *room
 	// These are until when Kueue's search for victims rests, and Allot's.
 	kueueRests, allotRests time.Time
+	// isFailed is set while one of its jobs is among the cluster's failed.
+	isFailed bool
 }
 
 // enqueue puts a waiting job in line, if it can reach a ClusterQueue.

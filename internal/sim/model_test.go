@@ -247,6 +247,19 @@ func TestANodeIsClearedWhereKueuesOwnOrderFreesNone(t *testing.T) {
 	l.saw("0s a3 evicted guarantee by b1", "0s a1 evicted guarantee by b1", "0s b1 placed n1:1")
 }
 
+func TestKueueHasItsTurnBeforeANodeIsCleared(t *testing.T) {
+	l := newLab(t, Queue("a", "max.gpu=0"), Queue("b", "min.gpu=13"))
+	l.submit(1, "b", "gpu=4")
+	l.submit(1, "b", "gpu=3")
+	l.submit(1, "b", "gpu=6")
+	l.submit(1, "b", "gpu=1")
+	l.submit(1, "a", "gpu=3")
+	l.submit(1, "a", "gpu=1")
+	l.runs("b=14")
+	l.change(Queue("a", "min.gpu=3 max.gpu=3"))
+	l.saw("0s a2 placed n2:1")
+}
+
 func TestACordonEvictsNothingAndALostNodeDoes(t *testing.T) {
 	l := newLab(t, Queue("a", ""), Queue("b", ""))
 	l.submit(2, "a", "gpu=8")

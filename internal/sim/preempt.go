@@ -16,6 +16,8 @@ type search struct {
 	contested []ask
 	// entitled is the lowest account above the job whose share has room for it.
 	entitled *account
+	// outranks is set if a job of a lower priority runs in its own ClusterQueue.
+	outranks bool
 	lenders  []lender
 	removed  []*job
 	effort   int
@@ -44,14 +46,31 @@ const (
 	ownLine
 )
 
-// victims follows Kueue's classic preemption, and Allot's where that frees no node. It returns nil if neither lets the job start.
-func (s *search) victims(j *job, r *route, now time.Time) (victims []*job, byAllot bool) {
+// victims follows Kueue's classic preemption. It returns nil if that does not let the job start, and then whether Allot might.
+func (s *search) victims(j *job, r *route, now time.Time) (victims []*job, allotMay bool) {
+	if !s.prepare(j, r) {
+		return nil, false
+	}
+	victims = s.unlessResting(&r.kueueRests, now, func() []*job {
+		if !s.mayFindNode() {
+			return nil
+		}
+		if victims := s.attempt(true); victims != nil || !s.outranks {
+			return victims
+		}
+		return s.attempt(false)
+	})
+	return victims, victims == nil && s.isOwedNodes()
+}
+
+// prepare begins a search, and reports false if the job has no right to evict anyone.
+func (s *search) prepare(j *job, r *route) bool {
 	home, asks := r.account, j.shape.asks
 	home.pool.divide()
 	s.job, s.route, s.entitled = j, r, home.entitlement(asks)
-	outranks := !home.level.Protected && len(home.running) > 0 && home.running[len(home.running)-1].Priority < j.Priority
-	if !outranks && (s.entitled.parent == nil || !home.hasRoom(asks, s.entitled) || !home.isAllowed(asks)) {
-		return nil, false
+	s.outranks = !home.level.Protected && len(home.running) > 0 && home.running[len(home.running)-1].Priority < j.Priority
+	if !s.outranks && (s.entitled.parent == nil || !home.hasRoom(asks, s.entitled) || !home.isAllowed(asks)) {
+		return false
 	}
 
 	s.contested = s.contested[:0]
@@ -60,24 +79,11 @@ func (s *search) victims(j *job, r *route, now time.Time) (victims []*job, byAll
 			s.contested = append(s.contested, ask)
 		}
 	}
-	s.findLenders(outranks)
-	if len(s.lenders) == 0 {
-		return nil, false
+	if s.findLenders(); len(s.lenders) == 0 {
+		return false
 	}
 	s.room.holds() // from here on it is told of each change
-	victims = s.unlessResting(&r.kueueRests, now, func() []*job {
-		if !s.mayFindNode() {
-			return nil
-		}
-		if victims := s.attempt(true); victims != nil || !outranks {
-			return victims
-		}
-		return s.attempt(false)
-	})
-	if victims == nil && home.pool.seesNodes() && s.entitled == home && home.isAllowed(asks) && s.lenders[0].rank != ownLine {
-		return s.unlessResting(&r.allotRests, now, s.byNode), true
-	}
-	return victims, false
+	return true
 }
 
 // A long search that was in vain is not repeated at once, or the work for each event would grow with the cluster.
@@ -102,7 +108,7 @@ func (s *search) unlessResting(until *time.Time, now time.Time, find func() []*j
 	return victims
 }
 
-func (s *search) findLenders(outranks bool) {
+func (s *search) findLenders() {
 	s.lenders = s.lenders[:0]
 	rank := nearby
 	for own := s.account; own.parent != nil; own = own.parent {
@@ -110,12 +116,12 @@ func (s *search) findLenders(outranks bool) {
 			rank = beyondShare
 		}
 		for _, sibling := range own.parent.children {
-			if sibling != own && (rank == beyondShare || outranks) {
+			if sibling != own && (rank == beyondShare || s.outranks) {
 				s.addLenders(sibling, own.parent, rank)
 			}
 		}
 	}
-	if outranks {
+	if s.outranks {
 		s.lenders = append(s.lenders, lender{account: s.account, meets: s.account, rank: ownLine})
 	}
 	s.serial++

@@ -7,6 +7,28 @@ import (
 
 // Kueue takes the newest borrowers wherever they run, which may free no node for a large pod. Allot then evicts by node.
 
+// isOwedNodes reports whether Allot would look for victims.
+func (s *search) isOwedNodes() bool {
+	return s.account.pool.seesNodes() && s.entitled == s.account && s.account.isAllowed(s.job.shape.asks) && s.lenders[0].rank != ownLine
+}
+
+// reclaim evicts for one of the jobs that Kueue has failed, if it can. Allot lets Kueue have its turn first, so nothing else may be able to start.
+func (m *Model) reclaim() (evicted bool) {
+	for !evicted && len(m.failed) > 0 {
+		o := m.failed[0]
+		m.failed, o.isFailed = slices.Delete(m.failed, 0, 1), false
+		s := &m.search
+		if o.job.line == nil || o.job.evictedIn == m.round || !s.prepare(o.job, o.route) || !s.isOwedNodes() {
+			continue
+		}
+		o.victims = s.unlessResting(&o.allotRests, m.now, s.byNode)
+		if evicted = len(o.victims) > 0; evicted {
+			m.accept(o)
+		}
+	}
+	return evicted
+}
+
 // byNode returns the victims that clear nodes for the job, or nil.
 func (s *search) byNode() []*job {
 	s.lenders = slices.DeleteFunc(s.lenders, func(l lender) bool { return l.rank == ownLine })

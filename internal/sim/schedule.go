@@ -10,8 +10,6 @@ type offer struct {
 	job *job
 	*route
 	victims []*job
-	// byAllot is set if Kueue would not have found the victims.
-	byAllot bool
 }
 
 // settle starts jobs, and evicts for them, until none can start.
@@ -29,7 +27,7 @@ func (m *Model) settle() {
 		if next.job != nil {
 			m.accept(next)
 			m.followEviction(next)
-		} else if isFinal {
+		} else if isFinal && !m.reclaim() {
 			break
 		}
 	}
@@ -42,7 +40,7 @@ func (m *Model) settle() {
 // followEviction hands out what an eviction has left over. While the victims left, Kueue tried the other waiting jobs and
 // parked them for a second. So the victims come first, and then the jobs that were kept waiting behind the one that evicted.
 func (m *Model) followEviction(cause offer) {
-	if len(cause.victims) == 0 || cause.byAllot || m.outdated {
+	if len(cause.victims) == 0 || m.outdated {
 		return
 	}
 	untried := slices.Clone(cause.victims)
@@ -132,8 +130,12 @@ func (m *Model) offerFor(j *job) offer {
 			if j.evictedIn == m.round {
 				continue
 			}
-			if victims, byAllot := m.search.victims(j, r, m.now); len(victims) > 0 {
-				return offer{j, r, victims, byAllot}
+			victims, allotMay := m.search.victims(j, r, m.now)
+			if len(victims) > 0 {
+				return offer{j, r, victims}
+			}
+			if allotMay && !r.isFailed {
+				r.isFailed, m.failed = true, append(m.failed, offer{job: j, route: r})
 			}
 		}
 	}
