@@ -96,7 +96,8 @@ spec:
     - name: timed
       expression: >-
         variables.kind == 'Pod' ? (dyn(object).spec.?schedulingGates.orValue([]).exists(gate, gate.name == 'kueue.x-k8s.io/admission') &&
-          dyn(object).metadata.?annotations[?'kueue.x-k8s.io/pod-suspending-parent'].orValue('') in ['', 'pod', 'deployment'] ? [''] : [])
+          (!variables.owners.exists(owner, owner.kind == 'StatefulSet') ||
+            dyn(object).metadata.?annotations[?'kueue.x-k8s.io/pod-suspending-parent'].orValue('') in ['', 'pod', 'deployment']) ? [''] : [])
         : variables.byOwner && !variables.owners.exists(owner, owner.kind == 'CronJob') ? []
         : variables.kind == 'StatefulSet' ? (dyn(object).spec.template.?metadata.?annotations[?'kueue.x-k8s.io/pod-suspending-parent'].orValue('') == 'statefulset'
           ? ['', '/spec/template'] : [])

@@ -15,6 +15,11 @@ import (
 	"github.com/allot-project/allot/internal/cluster/kueue"
 )
 
+// markedReplicaSet passes its pods off as a StatefulSet's, which have no limit of their own.
+const markedReplicaSet = `{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: marked, namespace: team-nlp}, spec: {selector: {matchLabels: {app: marked}},
+  template: {metadata: {labels: {app: marked, kueue.x-k8s.io/queue-name: nlp, kueue.x-k8s.io/managed: "true"}, annotations: {kueue.x-k8s.io/pod-suspending-parent: statefulset}},
+    spec: {containers: [{name: main, image: busybox, resources: {requests: {cpu: 1}}}]}}}}`
+
 // testMaxRunTime submits samples from before the queue had a limit, so they state none.
 func (r *rig) testMaxRunTime(t *testing.T) {
 	const seconds = "15"
@@ -50,6 +55,13 @@ func (r *rig) testMaxRunTime(t *testing.T) {
 		require.NoError(t, err)
 		assert.NotContains(t, made, kueue.RunTimeLabel, "a %s would keep the limit after the queue has dropped it", kind)
 	}
+
+	r.kubectl(t, markedReplicaSet, "create", "--as", "oidc:"+member, "--filename", "-")
+	eventually(t, func(c *assert.CollectT) {
+		require.NotEmpty(c, r.watch.podsOf("marked"))
+		assert.Equal(c, seconds, r.watch.podsOf("marked")[0].Labels[kueue.RunTimeLabel])
+	})
+	r.kubectl(t, markedReplicaSet, "delete", "--filename", "-")
 
 	var ending, replaced []work
 	var first []*corev1.Pod

@@ -68,16 +68,21 @@ func runTimeVariables() []admissionv1.Variable {
 		return "(variables.isJob || variables.isPod ? [" + holders + "[0]] : variables.kind == 'StatefulSet' ? " + holders + " : [" + holders + "[1]])" +
 			".map(h, " + label("h", RunTimeLabel) + ")"
 	}
+	// Any other mark on a StatefulSet's pods has Kueue charge them together, and so by the StatefulSet's own limit.
+	isSingle := func(object string) string {
+		return annotation(object, parentAnnotation) + " in ['', 'pod', 'deployment']"
+	}
 	return []admissionv1.Variable{
+		{Name: "isWhole", Expression: "variables.kind == 'StatefulSet' && !variables.templates.all(t, " + isSingle("t") + ")"},
+		{Name: "wasWhole", Expression: "!variables.templatesBefore.all(t, " + isSingle("t") + ")"},
 		{Name: "maxRunTime", Expression: "(variables.access[?'" + accessRunTimes + "'].orValue([])" +
 			".filter(entry, entry.startsWith(variables.queue + '=')).map(entry, int(entry.split('=')[1])) + [0])[0]"},
-		{Name: "isTimed", Expression: "variables.isPod ? variables.gated && " + annotation("variables.it", parentAnnotation) + " in ['', 'pod', 'deployment']" +
+		{Name: "isTimed", Expression: "variables.isPod ? variables.gated && (variables.owner != 'apps/StatefulSet' || " + isSingle("variables.it") + ")" +
 			" : variables.isJob ? !variables.isPart : variables.written && variables.kind != 'MPIJob'"},
 		{Name: "runTimes", Expression: timed("variables.holders")},
 		{Name: "runTimesBefore", Expression: timed("variables.holdersBefore")},
 		// The stamp shows that deploy/submitters.yaml is there to label each job that the template makes.
-		{Name: "isTimedLater", Expression: "!variables.isJob && !variables.isPod && size(variables.stamps) > 0 && variables.runTimes.all(text, text == '')" +
-			" && !variables.templates.exists(t, " + annotation("t", parentAnnotation) + " == 'statefulset')"},
+		{Name: "isTimedLater", Expression: "!variables.isJob && !variables.isPod && size(variables.stamps) > 0 && variables.runTimes.all(text, text == '') && !variables.isWhole"},
 	}
 }
 
@@ -86,7 +91,7 @@ func runTimeValidations() []admissionv1.Validation {
 	return []admissionv1.Validation{
 		{
 			Expression: "!variables.isWork || request.operation == 'DELETE' || variables.maxRunTime == 0 || !variables.isTimed || variables.isTimedLater" +
-				" || variables.updating && variables.runTimes == variables.runTimesBefore && size(variables.asked) == 0" +
+				" || variables.updating && variables.runTimes == variables.runTimesBefore && size(variables.asked) == 0 && (!variables.isWhole || variables.wasWhole)" +
 				" || variables.runTimes.all(text, text == variables.runTimes[0] && text.matches('^[1-9][0-9]{0,8}$') && int(text) <= variables.maxRunTime)",
 			MessageExpression: fmt.Sprintf("'the queue has a max run time: set the label %s to at most \"' + string(variables.maxRunTime) + '\"'"+
 				" + (variables.isJob || variables.isPod ? '' : variables.kind == 'StatefulSet' ? ', the same on the StatefulSet and its template'"+
