@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster"
 )
 
 // findAhead must come before any write to the cluster, with the very state that is to be written.
@@ -46,6 +47,7 @@ func (s *syncer) apply(ctx context.Context, state *domain.State) (domain.ApplyRe
 	}
 	digest := state.Digest()
 	if found.Digest() == digest {
+		s.applied = found
 		return s.scheduler.Apply(ctx, state), nil
 	}
 	if s.issued.Digest() != digest {
@@ -57,6 +59,23 @@ func (s *syncer) apply(ctx context.Context, state *domain.State) (domain.ApplyRe
 	if err := s.scheduler.SetStamp(ctx, s.issued); err != nil {
 		return domain.ApplyReport{}, err
 	}
+	s.applied = s.issued
 	report := s.scheduler.Apply(ctx, state)
 	return report, s.scheduler.SetStamp(ctx, s.issued) // Apply may have only now made what carries it
+}
+
+// part leaves the scheduler able to work by itself, unless someone else has written to it since the last apply.
+func (s *syncer) part(ctx context.Context) error {
+	parter, parts := s.scheduler.(cluster.Parter)
+	if !parts || s.applied == "" {
+		return nil
+	}
+	found, err := s.scheduler.Stamp(ctx)
+	if err == nil && found == s.applied {
+		err = parter.Part(ctx)
+	}
+	if err == nil {
+		s.applied = ""
+	}
+	return err
 }

@@ -41,12 +41,12 @@ type syncer struct {
 	// cordonFailures has the cluster's answer for each node whose cordon it refused last.
 	cordonFailures sync.Map
 
-	// records, terms, recent and outside belong to the loop of the plan, and so does the stamp that it made last.
-	records recorder
-	terms   termsRecorder
-	recent  domain.RecentUse
-	outside outsideUse
-	issued  domain.Stamp
+	// records, terms, recent and outside belong to the loop of the plan, and so do the stamps that it last made and applied under.
+	records         recorder
+	terms           termsRecorder
+	recent          domain.RecentUse
+	outside         outsideUse
+	issued, applied domain.Stamp
 
 	cards cardWatcher
 
@@ -87,14 +87,6 @@ func (s *syncer) run(ctx context.Context) {
 	if err := s.part(parting); err != nil {
 		s.Log.Warn("queues that wait their turn stay held until Allot is back", "error", err)
 	}
-}
-
-// part leaves the scheduler able to work by itself.
-func (s *syncer) part(ctx context.Context) error {
-	if parter, parts := s.scheduler.(cluster.Parter); parts {
-		return parter.Part(ctx)
-	}
-	return nil
 }
 
 func (s *syncer) wake() {

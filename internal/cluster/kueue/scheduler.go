@@ -52,7 +52,7 @@ type Scheduler struct {
 	integrations   *integrationCheck
 	trainJobStamps *owned.Mirror[string]
 	// held has the ClusterQueues that wait their turn.
-	held map[owned.Key]ceilings
+	held map[owned.Key]hold
 	// chargesClaims is set once Kueue has been seen to charge a DRA claim to a quota.
 	chargesClaims bool
 }
