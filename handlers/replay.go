@@ -131,6 +131,6 @@ func DownloadJobs(c *Call) error {
 	case len(problems) > 0:
 		return c.renderReplays(http.StatusUnprocessableEntity, query, problems)
 	}
-	httpd.StreamFile(c.w, c.Cluster.Name+"-jobs.csv", "text/csv; charset=utf-8", write)
+	httpd.StreamFile(c.w, c.Log, c.Cluster.Name+"-jobs.csv", "text/csv; charset=utf-8", write)
 	return nil
 }

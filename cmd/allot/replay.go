@@ -51,7 +51,7 @@ func (c replayCommand) replay(ctx context.Context) (whatif.Side, error) {
 			side.Queues[queue] = whatif.QueueFigures{}
 		}
 	}
-	side.Notes = append(side.Notes, replay.Caveats(checked.Cluster.Scheduler)...)
+	side.Notes = append(side.Notes, replay.Caveats(checked.Cluster.Scheduler, checked.Plan)...)
 	return side, nil
 }
 

@@ -107,6 +107,6 @@ func exportJobs(c *call, in *struct {
 	write, err := c.App.ExportJobs(c.ctx(), c.Scope, in.From, in.To)
 	return &huma.StreamResponse{Body: func(request huma.Context) {
 		_, w := humachi.Unwrap(request)
-		httpd.StreamFile(w, c.Cluster.Name+"-jobs.csv", "text/csv; charset=utf-8", write)
+		httpd.StreamFile(w, c.Log, c.Cluster.Name+"-jobs.csv", "text/csv; charset=utf-8", write)
 	}}, err
 }

@@ -3,6 +3,7 @@ package httpd
 import (
 	"context"
 	"io"
+	"log/slog"
 	"mime"
 	"net/http"
 )
@@ -36,10 +37,11 @@ func StreamText(w http.ResponseWriter, text io.Reader) {
 }
 
 // StreamFile answers with a download that is too large to hold in memory.
-func StreamFile(w http.ResponseWriter, name, mediaType string, write func(io.Writer) error) {
+func StreamFile(w http.ResponseWriter, log *slog.Logger, name, mediaType string, write func(io.Writer) error) {
 	w.Header().Set("Content-Type", mediaType)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	if write(w) != nil {
+	if err := write(w); err != nil {
+		log.Warn("a download broke off", "file", name, "error", err)
 		panic(http.ErrAbortHandler) // as in StreamText
 	}
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/whatif"
@@ -29,10 +30,13 @@ func Compare(was, proposed Setup, priced domain.Plan, jobs Jobs) (c whatif.Compa
 	return c, err
 }
 
-// Caveats says so if a scheduler is not the one that is modelled.
-func Caveats(scheduler domain.SchedulerInfo) []string {
-	if scheduler.Kind == kueue.Kind {
-		return nil
+// Caveats says so if a scheduler is not the one that is modelled, or a plan has budgets that could run out.
+func Caveats(scheduler domain.SchedulerInfo, plan domain.Plan) (caveats []string) {
+	if scheduler.Kind != kueue.Kind {
+		caveats = append(caveats, "The model is of Kueue, and the scheduler here is "+scheduler.Name+", which orders and evicts jobs differently. Take the figures as a rough guide.")
 	}
-	return []string{"The model is of Kueue, and the scheduler here is " + scheduler.Name + ", which orders and evicts jobs differently. Take the figures as a rough guide."}
+	if slices.ContainsFunc(plan.Holders(), func(h domain.Holder) bool { return !plan.BudgetsOf(h).IsZero() }) {
+		caveats = append(caveats, "No budget runs out under the plan that is tried, so none holds a job back.")
+	}
+	return caveats
 }

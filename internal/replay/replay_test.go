@@ -123,6 +123,16 @@ func TestAJobHeldBeforeThePeriodEvictsNobody(t *testing.T) {
 	assert.Equal(t, whatif.QueueFigures{Jobs: 1, Started: 1, GPUHours: 16}, side.Queues["a"])
 }
 
+func TestABudgetThatIsSpentTodayHoldsNoPastJob(t *testing.T) {
+	state := Given(Queue("a", ""))
+	state.Plan.PutBudgets(domain.QueueHolder("a"), domain.Budgets{Own: domain.Budget{Hours: 1, WhenSpent: domain.SpentHold}, Spent: map[string]int64{"": 1}})
+	require.True(t, state.Plan.IsHeld("a"))
+	side, err := replay.Play(replay.Setup{Plan: whatif.Unspent(state.Plan), Nodes: state.Inventory.Nodes}, rows("j,a,,0,60,1,1,1,1"))
+	require.NoError(t, err)
+	assert.Equal(t, 1, side.Queues["a"].Started)
+	assert.Contains(t, strings.Join(replay.Caveats(domain.SchedulerInfo{}, state.Plan), " "), "No budget runs out")
+}
+
 func TestAPeriodUnderItsRevisions(t *testing.T) {
 	// The queue could have 8 GPUs until hour 12, and then all 16.
 	narrow, wide := Given(Queue("a", "max.gpu=8")), Given(Queue("a", ""))

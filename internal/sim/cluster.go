@@ -19,8 +19,8 @@ type cluster struct {
 	pools     []*pool
 	// backlog has the ClusterQueues for which jobs wait.
 	backlog []*level
-	// failed has the jobs for which Kueue found no victims, and Allot has yet to look.
-	failed []offer
+	// failed has those at which Allot has yet to look.
+	failed []failure
 
 	// tallies is nil unless a pool has a half-life.
 	tallies *tallies

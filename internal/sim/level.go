@@ -69,7 +69,7 @@ type route struct {
 	room    *room
 	// These are until when Kueue's search for victims rests, and Allot's.
 	kueueRests, allotRests time.Time
-	// isFailed is set while one of its jobs is among the cluster's failed.
+	// isFailed is set while it is among the cluster's failed.
 	isFailed bool
 }
 

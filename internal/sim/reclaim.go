@@ -7,6 +7,12 @@ import (
 
 // Kueue takes the newest borrowers wherever they run, which may free no node for a large pod. Allot then evicts by node.
 
+// failure is a line for which Kueue has found no victims.
+type failure struct {
+	offer
+	line *line
+}
+
 // isOwedNodes reports whether Allot would look for victims.
 func (s *search) isOwedNodes() bool {
 	return s.account.pool.seesNodes() && s.entitled == s.account && s.account.isAllowed(s.job.shape.asks) && s.lenders[0].rank != ownLine
@@ -18,12 +24,15 @@ func (m *Model) reclaim() (evicted bool) {
 		o := m.failed[0]
 		m.failed, o.isFailed = slices.Delete(m.failed, 0, 1), false
 		s := &m.search
-		if o.job.line == nil || o.job.evictedIn == m.round || !s.prepare(o.job, o.route) || !s.isOwedNodes() {
+		if len(o.line.jobs) == 0 {
+			continue
+		}
+		if o.job = o.line.jobs[0]; o.job.evictedIn == m.round || !s.prepare(o.job, o.route) || !s.isOwedNodes() {
 			continue
 		}
 		o.victims = s.unlessResting(&o.allotRests, m.now, s.byNode)
 		if evicted = len(o.victims) > 0; evicted {
-			m.accept(o)
+			m.accept(o.offer)
 		}
 	}
 	return evicted

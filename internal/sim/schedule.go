@@ -135,7 +135,7 @@ func (m *Model) offerFor(j *job) offer {
 				return offer{j, r, victims}
 			}
 			if allotMay && !r.isFailed {
-				r.isFailed, m.failed = true, append(m.failed, offer{job: j, route: r})
+				r.isFailed, m.failed = true, append(m.failed, failure{offer{route: r}, j.line})
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func (w Worker) answer(ctx context.Context, run db.ClaimedReplay, pace func(done
 	if whatif.ReachOf(access) != run.Reach || question.Basis == whatif.Suggested && !access.SeesPool(question.Pool) {
 		return answer, domain.Refuse(domain.ErrStale, "Your rights or the pools have changed since you asked.")
 	}
-	state = state.WithJobs(nil)
+	state, plan = state.WithJobs(nil).With(whatif.Unspent(state.Plan), state.Inventory), whatif.Unspent(plan)
 	period, begun := question.Period, 0.0
 	jobs := replay.Jobs(func(visit func(replay.Job) error) error {
 		return w.Store.EachJobPart(ctx, state.Cluster, question.Period, func(part journal.Part) error { return visit(replay.SeenBy(access, part)) })
@@ -60,7 +60,7 @@ func (w Worker) answer(ctx context.Context, run db.ClaimedReplay, pace func(done
 		return answer, domain.Refuse(domain.ErrStale, "The nodes have changed since you asked. %s", problems)
 	}
 	answer, err = replay.Compare(was, proposed, state.Plan, jobs)
-	answer.Suggestion, answer.Notes = suggestion, append(replay.Caveats(state.Cluster.Scheduler), notes...)
+	answer.Suggestion, answer.Notes = suggestion, append(replay.Caveats(state.Cluster.Scheduler, access.Narrow(plan)), notes...)
 	return answer, err
 }
 
