@@ -3,7 +3,6 @@ package yarn
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,12 +23,21 @@ type exporter struct {
 	capacities capacities
 	// kept has the unmodelled properties by Holder.Key, and under "" those of no queue.
 	kept       map[string]settings
-	properties []xmlProperty
+	properties map[string]string
 }
 
 // Manifests returns capacity-scheduler.xml.
 func (Dialect) Manifests(_ context.Context, state *domain.State) ([]byte, error) {
-	ex := exporter{State: state, children: state.Plan.Children(), kept: sortKept(state.Plan.Unmodelled[Kind])}
+	properties, err := planProperties(state)
+	if err != nil {
+		return nil, err
+	}
+	return writeProperties(properties)
+}
+
+// planProperties returns the whole configuration of the Capacity Scheduler for a plan, by the properties' full names.
+func planProperties(state *domain.State) (map[string]string, error) {
+	ex := exporter{State: state, children: state.Plan.Children(), kept: sortKept(state.Plan.Unmodelled[Kind]), properties: map[string]string{}}
 	for tenant := range state.Plan.Tenants {
 		ex.children[tenant] = slices.DeleteFunc(ex.children[tenant], ex.hasNoQueues)
 	}
@@ -44,7 +52,7 @@ func (Dialect) Manifests(_ context.Context, state *domain.State) ([]byte, error)
 	}
 	ex.add("", settings{calculatorKey: dominantCalculator}, ex.kept[""], ex.calculator())
 	ex.addTree(domain.TenantHolder(domain.RootTenant))
-	return writeProperties(ex.properties)
+	return ex.properties, nil
 }
 
 // hasNoQueues finds the tenants that are left out, because YARN would take them for queues.
@@ -91,12 +99,10 @@ func sortKept(unmodelled domain.Unmodelled) map[string]settings {
 
 // add writes properties. Later layers override earlier ones.
 func (ex *exporter) add(namePrefix string, layers ...settings) {
-	all := settings{}
 	for _, layer := range layers {
-		maps.Copy(all, layer)
-	}
-	for _, key := range domain.SortedNames(all) {
-		ex.properties = append(ex.properties, xmlProperty{Name: namePrefix + key, Value: all[key]})
+		for key, value := range layer {
+			ex.properties[namePrefix+key] = value
+		}
 	}
 }
 

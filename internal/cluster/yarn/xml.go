@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/textfile"
 )
 
@@ -102,7 +103,12 @@ func notXML(file textfile.File, line int, err error) error {
 	return file.Errorf(line, "The file is not valid XML: %s.", cause)
 }
 
-func writeProperties(properties []xmlProperty) ([]byte, error) {
+// writeProperties returns a Hadoop configuration file, which Import reads back.
+func writeProperties(values map[string]string) ([]byte, error) {
+	var properties []xmlProperty
+	for _, name := range domain.SortedNames(values) {
+		properties = append(properties, xmlProperty{Name: name, Value: values[name]})
+	}
 	body, err := xml.MarshalIndent(struct {
 		XMLName    xml.Name      `xml:"configuration"`
 		Properties []xmlProperty `xml:"property"`
