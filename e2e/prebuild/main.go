@@ -6,10 +6,14 @@ import (
 	"log"
 
 	"github.com/allot-project/allot/e2e/controlplane"
+	"github.com/allot-project/allot/e2e/hadoop"
 )
 
 func main() {
 	if err := controlplane.BuildPrograms(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+	if _, err := hadoop.Build(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 }
