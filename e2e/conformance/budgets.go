@@ -53,3 +53,31 @@ func (s *suite) testBudgets(t *testing.T) {
 	s.post(t, budget, "gpu_hours=")
 	s.ledger.Settles(t, ByQueue, Counts{"a": 4, "b": 4})
 }
+
+func (s *suite) testBudgetHold(t *testing.T) { s.holdsWhenSpent(t, "spender", Counts{ann: 1}) }
+
+func (s *suite) testMemberHold(t *testing.T) {
+	s.holdsWhenSpent(t, "shared-out", Counts{ann: 1, bob: 1}, "member="+ann)
+}
+
+// holdsWhenSpent has ann spend a budget in a few seconds, after which she and bob submit one job each.
+// The queue needs a name that no other scenario has used GPUs under.
+func (s *suite) holdsWhenSpent(t *testing.T, queue string, want Counts, whose ...string) {
+	page := "/queues/" + queue
+	s.createQueue(t, queue)
+	s.post(t, page+"/budget", append(whose, "gpu_hours=0.01", "when_spent=hold")...)
+	s.applied(t, queue)
+	evictions := s.countEvictions()
+	s.ledger.Submit(t, 1, plainJob(queue, 8))
+	s.says(t, page, "no new job starts")
+	s.applied(t, queue)
+
+	s.ledger.Submit(t, 1, GPUJob(queue, bob))
+	s.ledger.Submit(t, 1, GPUJob(queue, ann))
+	s.ledger.Settles(t, ByUser, want)
+	s.waitsFor(t, queue, explain.WaitBudget)
+
+	s.post(t, page+"/budget", append(whose, "gpu_hours=1000")...)
+	s.ledger.Reaches(t, ByUser, Counts{ann: 2, bob: 1})
+	assert.Zero(t, evictions(), "evictions")
+}

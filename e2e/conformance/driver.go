@@ -5,6 +5,7 @@ package conformance
 import (
 	"context"
 	"errors"
+	"testing"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/e2e/allottest"
@@ -31,7 +32,28 @@ type Driver interface {
 	Jobs
 }
 
-// Server is a running Allot. A Driver whose cluster bin/allot cannot reach is one itself.
+// Linked is a Driver whose scheduler is real. Every Driver that is no Server must be one.
+type Linked interface {
+	// Link is called before Connect. It also returns words that the cluster's page must have while the link is cut.
+	Link(t *testing.T) (link Link, unreachable string)
+}
+
+// Link is the way from Allot to the scheduler. A fault lasts until the test ends or mend is called, once or more.
+// The suite neither submits nor removes a job meanwhile.
+type Link interface {
+	// Cut makes the scheduler unreachable for Allot.
+	Cut(t *testing.T) (mend func())
+	// HoldWrite lets the scheduler carry out Allot's nth write from now, then closes held, and keeps Allot waiting for the answer.
+	HoldWrite(t *testing.T, nth int) (held <-chan struct{}, mend func())
+}
+
+// Namespaces is what a Driver must also be, if its scheduler binds queues to them.
+type Namespaces interface {
+	// AddNamespace creates one whose own rights let everyone submit.
+	AddNamespace(ctx context.Context, name string) error
+}
+
+// Server is a running Allot. A Driver whose cluster is a model, which bin/allot cannot reach, is one itself.
 type Server interface {
 	SignIn(ctx context.Context, username, password string) (*allottest.Client, error)
 	Stop()
@@ -48,13 +70,14 @@ type Jobs interface {
 	Follow(ctx context.Context, report func(job string, state State)) error
 }
 
-// Placements is what Jobs can also be, if it knows where they run.
+// Placements is what Jobs can also be, if it knows where they run. A scheduler that enforces pools needs it.
 type Placements interface {
 	// NodesOf returns the node of each of a job's pods that runs.
 	NodesOf(ctx context.Context, job Job) ([]string, error)
 }
 
-// Kubernetes is a Driver whose jobs are pods, on nodes that have other pods too. It must pass [RunOnNodes] as well.
+// Kubernetes is a Driver whose jobs are pods, on nodes that have other pods too. [RunOnNodes] needs one, and so does
+// [Run] for a scheduler that enforces tolerations, topology or autoscaling.
 type Kubernetes interface {
 	Driver
 	Placements
@@ -99,15 +122,25 @@ type Job struct {
 	Pod domain.Amounts
 	// MaxRunTime is the limit that the job itself states, if any.
 	MaxRunTime domain.Duration
+	// Protected asks never to be evicted for another queue.
+	Protected bool
 
 	// The rest is for Kubernetes, and optional. Within is a node label, such as a rack's, whose value the pods must share.
 	Within string
+	// Namespace is one of AddNamespace's, in place of the user's own. A job there need not name a queue.
+	Namespace string
 	// Selector is the pods' node selector. If it is nil, the driver chooses one that suits Pod.
 	Selector map[string]string
 	Image    string
 	// Labels are the job's own, beside the one that names its queue.
 	Labels map[string]string
 }
+
+// GroupMember is a user whom the cluster knows to be in Group. A scheduler that enforces groups needs both.
+const (
+	Group       = "chemists"
+	GroupMember = "ann"
+)
 
 // The images with which a pod does not come to run.
 const (

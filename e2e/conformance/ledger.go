@@ -173,13 +173,19 @@ func (l *Ledger) NeverEvicted(group func(Job) string) Counts {
 	return counts
 }
 
+// Reaches waits until the wanted jobs run.
+func (l *Ledger) Reaches(t *testing.T, group func(Job) string, want Counts) {
+	t.Helper()
+	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, want, l.Running(group)) }, Timeout, Tick)
+}
+
 // Settles waits until the wanted jobs run, and checks that from then on none starts or is evicted.
 // Group as finely as shares are divided: a total is reached while its parts still move.
 func (l *Ledger) Settles(t *testing.T, group func(Job) string, want Counts) {
 	t.Helper()
 	want = maps.Clone(want)
 	maps.DeleteFunc(want, func(_ string, count int) bool { return count == 0 })
-	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, want, l.Running(group)) }, Timeout, Tick)
+	l.Reaches(t, group, want)
 
 	starts, evictions := l.Totals()
 	time.Sleep(quietPeriod)

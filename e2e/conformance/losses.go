@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/allot-project/allot/domain"
 )
 
 // loss is a way for nodes to be away for a while.
@@ -20,6 +22,7 @@ type loss struct {
 // sharing is how queues "a" and "b" divide 12 GPUs.
 type sharing struct {
 	name string
+	by   domain.Feature
 	a, b []string
 	runs Counts
 }
@@ -42,14 +45,16 @@ func (s *nodeSuite) testLostNodes(t *testing.T) {
 			}
 		},
 	}}
+	var scenarios []scenario
 	for _, l := range losses {
 		for _, plan := range []sharing{
-			{name: "minimums of 4 and 8", a: []string{"min.gpu=4"}, b: []string{"min.gpu=8"}, runs: Counts{"a": 4, "b": 8}},
-			{name: "equal weights", runs: Counts{"a": 6, "b": 6}},
+			{name: "minimums of 4 and 8", by: domain.FeatureMinimum, a: []string{"min.gpu=4"}, b: []string{"min.gpu=8"}, runs: Counts{"a": 4, "b": 8}},
+			{name: "equal weights", by: domain.FeatureWeight, runs: Counts{"a": 6, "b": 6}},
 		} {
-			t.Run(l.name+", "+plan.name, func(t *testing.T) { s.loseTwoOfThree(t, l, plan) })
+			scenarios = append(scenarios, scenario{name: l.name + ", " + plan.name, needs: needs{plan.by}, test: func(t *testing.T) { s.loseTwoOfThree(t, l, plan) }})
 		}
 	}
+	s.runAll(t, scenarios)
 }
 
 // loseTwoOfThree keeps the node that "a" has to itself, so that "b" is left with nothing as its jobs end.

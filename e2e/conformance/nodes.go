@@ -18,23 +18,30 @@ import (
 type nodeSuite struct {
 	*suite
 	cluster Kubernetes
-	pools   int
 }
 
 // RunOnNodes starts bin/allot, connects it to the driver's cluster, and checks that what is admitted can start on real nodes.
 func RunOnNodes(t *testing.T, driver Kubernetes) {
 	s := &nodeSuite{suite: connect(t, driver), cluster: driver}
 	s.post(t, "/enforcement", "enforce=on")
-	t.Run("the sample job runs on tainted nodes", s.testSampleJob)
-	t.Run("another taint counts once it is tolerated", s.testOtherTaint)
-	t.Run("outside pods leave a reserve whole", s.testOutsidePods)
-	t.Run("outside pods come and go", s.testOutsideChurn)
-	t.Run("no job is evicted in vain", s.testFragmentedReclaim)
-	t.Run("a DaemonSet leaves no whole node", s.testWholeNode)
-	t.Run("a job stays in one rack", s.testRacks)
-	t.Run("a pool grows from nothing", s.testAutoscaling)
-	t.Run("lost nodes evict nothing", s.testLostNodes)
-	t.Run("a job's state comes from its pods", s.testJobStates)
+	s.runAll(t, []scenario{
+		{name: "the sample job runs on tainted nodes", test: s.testSampleJob},
+		{name: "outside pods leave a reserve whole", needs: needs{domain.FeatureReserved}, test: s.testOutsidePods},
+		{name: "outside pods come and go", needs: needs{domain.FeatureMinimum}, test: s.testOutsideChurn},
+		{name: "no job is evicted in vain", needs: needs{domain.FeatureMinimum}, test: s.testFragmentedReclaim},
+		{name: "a DaemonSet leaves no whole node", needs: needs{domain.FeatureMinimum}, test: s.testWholeNode},
+		{name: "lost nodes evict nothing", test: s.testLostNodes},
+		{name: "a job's state comes from its pods", test: s.testJobStates},
+	})
+}
+
+// onNodes makes one of these rows a test of Run's.
+func (s *suite) onNodes(test func(*nodeSuite, *testing.T)) func(*testing.T) {
+	return func(t *testing.T) {
+		cluster, is := s.driver.(Kubernetes)
+		require.True(t, is, "the driver must be Kubernetes")
+		test(&nodeSuite{suite: s, cluster: cluster}, t)
+	}
 }
 
 // newPool creates a pool without nodes, and returns its name.
@@ -131,10 +138,11 @@ func (s *nodeSuite) testSampleJob(t *testing.T) {
 
 func (s *nodeSuite) testOtherTaint(t *testing.T) {
 	taint := domain.Taint{Key: "dedicated", Value: "ml", Effect: "NoSchedule"}
-	nodes := nodesFor(domain.DefaultPool, 2, 4)
+	pool := s.newPool(t)
+	nodes := nodesFor(pool, 2, 4)
 	nodes[0].Name, nodes[1].Name, nodes[1].Taints = "open", "dedicated", []domain.Taint{taint}
 	s.join(t, nodes)
-	s.queueIn(t, domain.DefaultPool, "a", "min.gpu=100%")
+	s.queueIn(t, pool, "a", "min.gpu=100%")
 	s.shows(t, "a", effectiveMinimum, 4)
 	s.says(t, "/queues/a", "short of 4 GPUs", taint.String())
 	jobs := s.ledger.Submit(t, 9, plainJob("a", 1))
@@ -142,7 +150,7 @@ func (s *nodeSuite) testOtherTaint(t *testing.T) {
 	s.reads(t, jobs[8], domain.JobWaiting)
 
 	evictions := s.countEvictions()
-	s.post(t, "/pools/default", "tolerations="+taint.String())
+	s.post(t, "/pools/"+pool, "tolerations="+taint.String())
 	s.shows(t, "a", effectiveMinimum, 8)
 	s.settles(t, Counts{"a": 8})
 	assert.NotContains(t, s.text(t, "/queues/a", "main"), "short of")

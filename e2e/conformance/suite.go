@@ -37,6 +37,11 @@ type suite struct {
 	server Server
 	admin  *allottest.Client
 	ledger *Ledger
+	// link and unreachable are the driver's, if it is Linked.
+	link        Link
+	unreachable string
+	// pools counts those that newPool has made.
+	pools int
 	// latencies has, for each wait, the time from the last form until the pages said "applied".
 	latencies []time.Duration
 }
@@ -44,27 +49,55 @@ type suite struct {
 // Run starts bin/allot, connects it to the driver's cluster, and runs the whole suite.
 // The default pool has 16 GPUs and 160 CPUs.
 func Run(t *testing.T, driver Driver) {
+	var link Link
+	var unreachable string
+	if linked, is := driver.(Linked); is {
+		link, unreachable = linked.Link(t)
+	}
 	s := connect(t, driver, GPUNode("gpu-1", nil), GPUNode("gpu-2", nil),
 		GPUNode("east-1", inPool("east")), GPUNode("west-1", inPool("west")), SharingNode("shared-1", inPool("shared")))
+	s.link, s.unreachable = link, unreachable
 	for _, pool := range []string{"east", "west", "shared"} {
 		s.createPool(t, pool)
 	}
 	if !t.Run("nothing is written until enforcement is on", s.testEnforcement) {
 		return
 	}
-	t.Run("table", s.testTable)
-	s.scenario(t, "only members submit", needs{domain.FeatureMembers}, s.testMembers)
-	s.scenario(t, "held and draining", needs{domain.FeatureState}, s.testStates)
-	s.scenario(t, "ordering", needs{domain.FeatureOrdering}, s.testOrdering)
-	s.scenario(t, "priority", needs{domain.FeaturePriority, domain.FeatureMinimum}, s.testPriority)
-	s.scenario(t, "a max run time holds without Allot", needs{domain.FeatureMaxRunTime}, s.testMaxRunTime)
-	s.scenario(t, "random plans admit what Allot shows", needs{domain.FeatureMaximum, domain.FeatureReserved, domain.FeatureQuota}, s.testRandomPlans)
-	s.scenario(t, "the Alibaba trace passes no maximum", needs{domain.FeatureMaximum, domain.FeaturePools, domain.FeatureSharedGPU}, s.testReplay)
+	scenarios := s.scenarios()
+	assert.Empty(t, unproven(scenarios, driver.Dialect(), driver.Shortfalls()), "declared as enforced, but no scenario would fail without it")
+	s.runAll(t, scenarios)
 
 	if n := len(s.latencies); n > 0 {
 		slices.Sort(s.latencies)
 		t.Logf("From saving a form to \"applied\", over %d saves: median %v, longest %v.", n, s.latencies[n/2], s.latencies[n-1])
 	}
+}
+
+// scenarios lists all that Run tests once enforcement is on. Those that add nodes come last.
+func (s *suite) scenarios() []scenario {
+	return append(s.tableScenarios(), []scenario{
+		{name: "quotas of CPU and memory", proves: domain.FeatureQuota, test: s.testQuotaBeyondGPUs},
+		{name: "jobs stay on their pool's nodes", proves: domain.FeaturePools, exact: true, test: s.testPoolNodes},
+		{name: "two siblings together leave a reserve", proves: domain.FeatureReserved, exact: true, test: s.testReserveAgainstTwo},
+		{name: "protected work outlasts its minimum", proves: domain.FeatureProtected, needs: needs{domain.FeatureMinimum}, test: s.testProtected},
+		{name: "only members submit", proves: domain.FeatureMembers, test: s.testMembers},
+		{name: "a group submits", proves: domain.FeatureGroups, exact: true, real: true, test: s.testGroups},
+		{name: "a service account submits", proves: domain.FeatureServiceAccounts, exact: true, real: true, test: s.testServiceAccounts},
+		{name: "a namespace's work is charged", proves: domain.FeatureNamespaces, exact: true, real: true, test: s.testNamespaces},
+		{name: "held and draining", proves: domain.FeatureState, test: s.testStates},
+		{name: "ordering", proves: domain.FeatureOrdering, test: s.testOrdering},
+		{name: "priority", proves: domain.FeaturePriority, needs: needs{domain.FeatureMinimum}, test: s.testPriority},
+		{name: "a max run time holds without Allot", proves: domain.FeatureMaxRunTime, test: s.testMaxRunTime},
+		{name: "a spent budget holds a queue", proves: domain.FeatureBudgetHold, test: s.testBudgetHold},
+		{name: "a spent budget holds a member", proves: domain.FeatureMemberHold, test: s.testMemberHold},
+		{name: "Allot is killed during an apply", real: true, test: s.testKills},
+		{name: "the scheduler is away", real: true, test: s.testOutage},
+		{name: "random plans admit what Allot shows", needs: needs{domain.FeatureMaximum, domain.FeatureReserved, domain.FeatureQuota}, test: s.testRandomPlans},
+		{name: "a taint counts once it is tolerated", proves: domain.FeatureTolerations, exact: true, real: true, test: s.onNodes((*nodeSuite).testOtherTaint)},
+		{name: "a job stays in one rack", proves: domain.FeatureTopology, real: true, test: s.onNodes((*nodeSuite).testRacks)},
+		{name: "a pool grows from nothing", proves: domain.FeatureAutoscale, exact: true, real: true, test: s.onNodes((*nodeSuite).testAutoscaling)},
+		{name: "the Alibaba trace passes no maximum", needs: needs{domain.FeatureMaximum, domain.FeaturePools, domain.FeatureSharedGPU}, test: s.testReplay},
+	}...)
 }
 
 // connect starts bin/allot, and adds the users and the driver's cluster with the nodes.

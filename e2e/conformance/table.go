@@ -15,8 +15,10 @@ const greedy = 18
 
 // row is one line of the acceptance table.
 type row struct {
-	name  string
-	needs needs
+	// These are as in a scenario.
+	name   string
+	proves domain.Feature
+	needs  needs
 	// plan posts the forms, and returns once they are applied.
 	plan func(*testing.T)
 	// jobs submits the jobs and checks which run. It does not use Allot.
@@ -29,29 +31,28 @@ type row struct {
 	weighted bool
 }
 
-func (s *suite) testTable(t *testing.T) {
-	rows := slices.Concat(s.limitRows(), s.sharingRows(), s.userRows())
-	for _, r := range rows {
-		s.scenario(t, r.name, r.needs, func(t *testing.T) {
+// tableScenarios has each row with Allot running, and then those that hold without it.
+func (s *suite) tableScenarios() []scenario {
+	var with, without []scenario
+	for _, r := range slices.Concat(s.limitRows(), s.sharingRows(), s.userRows()) {
+		with = append(with, scenario{name: r.name, proves: r.proves, needs: r.needs, test: func(t *testing.T) {
 			r.plan(t)
 			r.jobs(t)
 			s.waitsFor(t, "a", r.waits)
 			if r.then != nil {
 				r.then(t)
 			}
-		})
-	}
-	for _, r := range rows {
+		}})
 		if !r.weighted {
-			t.Run("Allot is stopped: "+r.name, func(t *testing.T) {
-				s.requireSupport(t, r.name, r.needs)
+			without = append(without, scenario{name: r.name, prefix: "Allot is stopped: ", proves: r.proves, needs: r.needs, test: func(t *testing.T) {
 				r.plan(t)
 				s.server.Stop()
 				defer func() { require.NoError(t, s.server.Restart(t.Context())) }()
 				r.jobs(t)
-			})
+			}})
 		}
 	}
+	return append(with, without...)
 }
 
 // aloneRuns has queue "a" ask for more than there is, and checks how much it gets.
@@ -64,8 +65,8 @@ func (s *suite) aloneRuns(want int) func(*testing.T) {
 
 func (s *suite) limitRows() []row {
 	return []row{{
-		name:  "a maximum of 6",
-		needs: needs{domain.FeatureMaximum},
+		name:   "a maximum of 6",
+		proves: domain.FeatureMaximum,
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a")
 			s.allocate(t, "a", "max.gpu=6")
@@ -74,8 +75,9 @@ func (s *suite) limitRows() []row {
 		jobs:  s.aloneRuns(6),
 		waits: explain.WaitQueueMaximum,
 	}, {
-		name:  "a GPU quota of None, then No limit",
-		needs: needs{domain.FeatureQuota, domain.FeatureExclusiveGPU},
+		name:   "a GPU quota of None, then No limit",
+		proves: domain.FeatureExclusiveGPU,
+		needs:  needs{domain.FeatureQuota},
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a", "gpu_mode=none")
 			s.applied(t, "a")
@@ -100,8 +102,8 @@ func (s *suite) limitRows() []row {
 		jobs:  s.aloneRuns(16),
 		waits: explain.WaitPoolFull,
 	}, {
-		name:  "an idle sibling reserves 4",
-		needs: needs{domain.FeatureReserved},
+		name:   "an idle sibling reserves 4",
+		proves: domain.FeatureReserved,
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a")
 			s.createQueue(t, "b")
@@ -111,8 +113,9 @@ func (s *suite) limitRows() []row {
 		jobs:  s.aloneRuns(12),
 		waits: explain.WaitSiblingReserve,
 	}, {
-		name:  "a quota of 8 over two pools",
-		needs: needs{domain.FeatureQuota, domain.FeaturePools},
+		name:   "a quota of 8 over two pools",
+		proves: domain.FeatureQuota,
+		needs:  needs{domain.FeaturePools},
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a", "pool=east", "gpu_mode=limit", "gpu=8")
 			s.post(t, "/pools/west/queues/a", "weight=1")
@@ -121,8 +124,8 @@ func (s *suite) limitRows() []row {
 		jobs:  s.aloneRuns(8),
 		waits: explain.WaitQueueMaximum,
 	}, {
-		name:  "a maximum of 3 applications",
-		needs: needs{domain.FeatureMaxApplications},
+		name:   "a maximum of 3 applications",
+		proves: domain.FeatureMaxApplications,
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a", "max_applications=3")
 			s.applied(t, "a")
@@ -130,8 +133,8 @@ func (s *suite) limitRows() []row {
 		jobs:  s.aloneRuns(3),
 		waits: explain.WaitMaxApplications,
 	}, {
-		name:  "a shared GPU quota of 32 GiB",
-		needs: needs{domain.FeatureSharedGPU},
+		name:   "a shared GPU quota of 32 GiB",
+		proves: domain.FeatureSharedGPU,
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a", "pool=shared", "gpu_mode=none", "shared_gpu_mode=limit", "shared_gpu=32")
 			s.applied(t, "a")
@@ -142,8 +145,8 @@ func (s *suite) limitRows() []row {
 		},
 		waits: explain.WaitQueueMaximum,
 	}, {
-		name:  "a tenant's maximum of 10",
-		needs: needs{domain.FeatureMaximum},
+		name:   "a tenant's maximum of 10",
+		proves: domain.FeatureMaximum,
 		plan: func(t *testing.T) {
 			s.createTenant(t, "team")
 			s.post(t, "/pools/default/tenants/team", "max.gpu=10")
@@ -208,13 +211,13 @@ func (s *suite) sharingRows() []row {
 	}
 	heavy, guaranteed := []string{"weight=100"}, []string{"weight=1", "min.gpu=8"}
 	one, three := []string{"weight=1"}, []string{"weight=3"}
-	minimum, weight := needs{domain.FeatureMinimum}, needs{domain.FeatureWeight}
+	minimum, weight := domain.FeatureMinimum, domain.FeatureWeight
 	rows := []row{
-		{name: "a minimum is taken back from a weight of 100", needs: minimum, plan: pair(heavy, guaranteed), jobs: takenBack(8, 8)},
-		{name: "a minimum is kept against a weight of 100", needs: minimum, plan: pair(guaranteed, heavy), jobs: kept(0)},
-		{name: "a minimum is kept while borrowing 90 CPUs", needs: minimum, plan: pair(guaranteed, heavy), jobs: kept(18)},
-		{name: "weights of 1 and 3", needs: weight, plan: pair(one, three), jobs: takenBack(4, 12), weighted: true},
-		{name: "weights of 1 and 3 beside an idle 4", needs: weight, plan: pair(one, three, "c"), jobs: takenBack(4, 12), weighted: true},
+		{name: "a minimum is taken back from a weight of 100", proves: minimum, plan: pair(heavy, guaranteed), jobs: takenBack(8, 8)},
+		{name: "a minimum is kept against a weight of 100", proves: minimum, plan: pair(guaranteed, heavy), jobs: kept(0)},
+		{name: "a minimum is kept while borrowing 90 CPUs", proves: minimum, plan: pair(guaranteed, heavy), jobs: kept(18)},
+		{name: "weights of 1 and 3", proves: weight, plan: pair(one, three), jobs: takenBack(4, 12), weighted: true},
+		{name: "weights of 1 and 3 beside an idle 4", proves: weight, plan: pair(one, three, "c"), jobs: takenBack(4, 12), weighted: true},
 	}
 	for i := range rows {
 		rows[i].waits = explain.WaitPoolFull
@@ -231,8 +234,8 @@ func (s *suite) userRows() []row {
 		}
 	}
 	return []row{{
-		name:  "a user's cap of 8 vCores and a default of 12",
-		needs: needs{domain.FeatureUserLimits},
+		name:   "a user's cap of 8 vCores and a default of 12",
+		proves: domain.FeatureUserLimits,
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a")
 			s.allocate(t, "a",
@@ -243,8 +246,9 @@ func (s *suite) userRows() []row {
 		jobs:  bothRun(Counts{ann: 2, bob: 3}),
 		waits: explain.WaitUserCap,
 	}, {
-		name:  "users of weight 1 and 3 under a maximum of 8",
-		needs: needs{domain.FeatureUserWeight, domain.FeatureMaximum},
+		name:   "users of weight 1 and 3 under a maximum of 8",
+		proves: domain.FeatureUserWeight,
+		needs:  needs{domain.FeatureMaximum},
 		plan: func(t *testing.T) {
 			s.createQueue(t, "a")
 			s.allocate(t, "a", "max.gpu=8",
@@ -255,8 +259,9 @@ func (s *suite) userRows() []row {
 		waits:    explain.WaitQueueMaximum,
 		weighted: true,
 	}, {
-		name:  "2 applications for a user and 5 for the tenant",
-		needs: needs{domain.FeatureUserLimits, domain.FeatureMaxApplications},
+		name:   "2 applications for a user and 5 for the tenant",
+		proves: domain.FeatureUserLimits,
+		needs:  needs{domain.FeatureMaxApplications},
 		plan: func(t *testing.T) {
 			s.createTenant(t, "team", "max_applications=5")
 			s.createQueue(t, "a", "tenant=team")

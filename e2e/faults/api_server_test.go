@@ -30,14 +30,12 @@ func (l *lab) outlast(t *testing.T, symptom string, mend func()) {
 	l.recovers(t, l.admin, high)
 }
 
-func (l *lab) loseAPIServer(t *testing.T) { l.outlast(t, "cannot be reached", l.proxy.vanish(t)) }
-
 func (l *lab) stallAPIServer(t *testing.T) {
 	l.outlast(t, "does not answer in time", l.proxy.stall(t, passOn))
 }
 
 func (l *lab) throttle(t *testing.T) {
-	l.outlast(t, "is overloaded", l.proxy.inject(t, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	l.outlast(t, "is overloaded", l.proxy.Inject(t, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.Header().Set("Retry-After", "1")
 		answer(w, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests, "Too many requests, please try again later.")
 	}))
@@ -50,7 +48,7 @@ func (l *lab) refuseHalf(t *testing.T) {
 			giver   string
 			minimum int
 		}{{"allot-tenant-research", high}, {"allot-queue-seesaw", low}} {
-			mend := l.proxy.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+			mend := l.proxy.Inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 				if r.Method != method || !strings.HasSuffix(r.URL.Path, move.giver) {
 					apiServer.ServeHTTP(w, r)
 					return

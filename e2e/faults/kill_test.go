@@ -3,9 +3,7 @@ package faults
 import (
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -22,8 +20,11 @@ func (l *lab) killAllot(t *testing.T) {
 	for i := range 100 {
 		mend := func() {}
 		var due <-chan struct{}
-		if i%2 == 1 {
-			due, mend = l.holdWrite(t, 1+int32(i/2%3), i/2%2 == 0)
+		switch nth := 1 + i/2%3; i % 4 {
+		case 1:
+			due, mend = l.proxy.HoldWrite(t, nth)
+		case 3:
+			due, mend = l.proxy.LoseWrite(t, nth)
 		}
 		stop := l.saves.keepPosting(t, l.admin)
 		if due == nil {
@@ -37,23 +38,6 @@ func (l *lab) killAllot(t *testing.T) {
 		require.NoError(t, l.server.Restart(t.Context()))
 	}
 	t.Logf("%d saves were acknowledged.", l.saves.count()-before)
-}
-
-// holdWrite leaves the nth write from now unanswered, whether or not it has reached the API server.
-func (l *lab) holdWrite(t *testing.T, nth int32, arrives bool) (held <-chan struct{}, mend func()) {
-	holding := make(chan struct{})
-	var writes atomic.Int32
-	return holding, l.proxy.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
-		if r.Method == http.MethodGet || writes.Add(1) != nth {
-			apiServer.ServeHTTP(w, r)
-			return
-		}
-		if arrives {
-			apiServer.ServeHTTP(httptest.NewRecorder(), r)
-		}
-		close(holding)
-		<-r.Context().Done()
-	})
 }
 
 func awaitHeld(t *testing.T, held <-chan struct{}) {
@@ -91,7 +75,7 @@ func (l *lab) standby(t *testing.T) *allottest.Server {
 
 func (l *lab) killReplica(t *testing.T) {
 	second := l.standby(t)
-	held, mend := l.holdWrite(t, 2, false)
+	held, mend := l.proxy.LoseWrite(t, 2)
 	require.NoError(t, l.saves.post(t.Context(), l.admin, low))
 	awaitHeld(t, held)
 	l.server.Kill()

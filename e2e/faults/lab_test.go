@@ -72,7 +72,6 @@ func TestFaults(t *testing.T) {
 		{"Allot is killed 100 times", l.killAllot},
 		{"PostgreSQL is restarted", l.restartDatabase},
 		{"PostgreSQL crashes", l.crashDatabase},
-		{"the API server is away", l.loseAPIServer},
 		{"the API server is slow", l.stallAPIServer},
 		{"the API server answers 429", l.throttle},
 		{"half of an apply is refused", l.refuseHalf},

@@ -71,7 +71,7 @@ func TestLateKueue(t *testing.T) {
 	deafen := func(t *testing.T, resource string, moveQuota func(*testing.T)) (mend func()) {
 		mends := make(chan func(), 1)
 		begin := sync.OnceFunc(func() { mends <- kueue.delayWatch(t, resource) })
-		l.proxy.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+		l.proxy.Inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 			if isRealPatch(r) && strings.Contains(r.URL.Path, "/"+resource+"/") && !strings.Contains(r.URL.Path, "allot-probe") {
 				begin()
 			}
@@ -110,7 +110,7 @@ func TestLateKueue(t *testing.T) {
 		l.jobs.Submit(t, 1, jobOf("left", 4))
 		_, before := l.jobs.Totals()
 		delay := sync.OnceFunc(func() { time.Sleep(lateness) })
-		l.proxy.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+		l.proxy.Inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 			if isRealPatch(r) && strings.HasSuffix(r.URL.Path, "allot-queue-other") {
 				delay()
 			}
@@ -128,7 +128,7 @@ func TestLateKueue(t *testing.T) {
 		l.jobs.Settles(t, conformance.ByQueue, conformance.Counts{"other": clusterGPUs})
 		_, before := l.jobs.Totals()
 		refuse := func(queue string) (mend func()) {
-			return l.proxy.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+			return l.proxy.Inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 				if r.Method != http.MethodPatch || !strings.HasSuffix(r.URL.Path, "allot-queue-"+queue) {
 					apiServer.ServeHTTP(w, r)
 					return
@@ -159,7 +159,7 @@ func TestLateKueue(t *testing.T) {
 			l.quotas.await(t, "queue-"+queue, 3)
 		}
 		// Allot cannot read either queue until it has both changes.
-		mend := l.proxy.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+		mend := l.proxy.Inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 			if !strings.Contains(r.URL.Path, "/"+clusterQueues+"/") {
 				apiServer.ServeHTTP(w, r)
 				return
@@ -179,7 +179,7 @@ func TestLateKueue(t *testing.T) {
 	})
 	t.Run("Kueue cannot be asked", func(t *testing.T) {
 		empty(t)
-		mend := l.proxy.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+		mend := l.proxy.Inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 			if !strings.HasSuffix(r.URL.Path, "/status") {
 				apiServer.ServeHTTP(w, r)
 				return

@@ -3,32 +3,23 @@ package faults
 import (
 	"context"
 	"encoding/json"
-	"encoding/pem"
 	"io"
-	"log"
-	"net"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"path"
 	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+
+	"github.com/allot-project/allot/e2e/faultproxy"
+	"github.com/allot-project/allot/e2e/kubedriver"
 )
 
-// fault answers a request in the API server's place, or passes it on.
-type fault func(w http.ResponseWriter, r *http.Request, apiServer http.Handler)
-
-// proxy stands between one program and the API server.
+// proxy stands between one program and the API server, and knows its watches.
 type proxy struct {
-	apiServer *httputil.ReverseProxy
-	server    *httptest.Server
-	fault     atomic.Pointer[fault]
+	*faultproxy.Proxy
 	// watches has the body of each open watch.
 	watches sync.Map
 	// lags, while one is locked, holds back what the watches of its resource say.
@@ -37,68 +28,19 @@ type proxy struct {
 
 func newProxy(t *testing.T, apiServer *rest.Config) *proxy {
 	t.Helper()
-	target, err := url.Parse(apiServer.Host)
-	require.NoError(t, err)
-	p := &proxy{apiServer: httputil.NewSingleHostReverseProxy(target), lags: map[string]*sync.RWMutex{cohorts: {}, clusterQueues: {}}}
-	p.apiServer.Transport, err = rest.TransportFor(rest.AnonymousClientConfig(apiServer))
-	require.NoError(t, err)
-	p.apiServer.ErrorLog, p.apiServer.ModifyResponse = quiet, p.trackWatch
-	p.listen(t, "127.0.0.1:0")
-	t.Cleanup(p.close)
+	p := &proxy{lags: map[string]*sync.RWMutex{cohorts: {}, clusterQueues: {}}}
+	p.Proxy = kubedriver.NewProxy(t, apiServer, p.trackWatch)
 	return p
 }
 
-// quiet is for the complaints about connections that the tests cut on purpose.
-var quiet = log.New(io.Discard, "", 0)
-
-func (p *proxy) listen(t *testing.T, address string) {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
-	require.NoError(t, err)
-	p.server = &httptest.Server{Listener: listener, EnableHTTP2: true, Config: &http.Server{Handler: p, ErrorLog: quiet}}
-	p.server.StartTLS()
-}
-
-func (p *proxy) close() {
-	_ = p.server.Config.Close() // unlike the test server's own Close, it waits for no watch
-}
-
-// before returns an account's configuration with the proxy in the API server's place.
 func (p *proxy) before(account *rest.Config) *rest.Config {
-	config := rest.CopyConfig(account)
-	config.Host = p.server.URL
-	config.CAData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.server.Certificate().Raw})
-	return config
-}
-
-func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if f := p.fault.Load(); f != nil {
-		(*f)(w, r, p.apiServer)
-		return
-	}
-	p.apiServer.ServeHTTP(w, r)
-}
-
-// inject applies a fault to every new request, until mend is called or the test ends.
-func (p *proxy) inject(t *testing.T, f fault) (mend func()) {
-	p.fault.Store(&f)
-	mend = func() { p.fault.CompareAndSwap(&f, nil) }
-	t.Cleanup(mend)
-	return mend
-}
-
-// vanish cuts every connection and refuses new ones.
-func (p *proxy) vanish(t *testing.T) (mend func()) {
-	p.close()
-	mend = sync.OnceFunc(func() { p.listen(t, p.server.Listener.Addr().String()) })
-	t.Cleanup(mend)
-	return mend
+	return kubedriver.Through(p.Proxy, account)
 }
 
 // stall holds every new request, and passes it through then once mend is called.
-func (p *proxy) stall(t *testing.T, then fault) (mend func()) {
+func (p *proxy) stall(t *testing.T, then faultproxy.Fault) (mend func()) {
 	stalled, mend := context.WithCancel(t.Context())
-	p.inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
+	p.Inject(t, func(w http.ResponseWriter, r *http.Request, apiServer http.Handler) {
 		select {
 		case <-stalled.Done():
 			then(w, r, apiServer)

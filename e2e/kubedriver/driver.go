@@ -3,6 +3,7 @@
 package kubedriver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -21,6 +22,7 @@ import (
 	"github.com/allot-project/allot/e2e/allottest"
 	"github.com/allot-project/allot/e2e/conformance"
 	"github.com/allot-project/allot/e2e/controlplane"
+	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
 // Cluster has the AddNodes and Connect of a conformance.Driver.
@@ -102,8 +104,24 @@ func (c *Cluster) Marked(ctx context.Context, kinds, nodeLabel string) ([]string
 // As returns the configuration of a client that acts as the user, with the user's rights alone.
 func (c *Cluster) As(user string) *rest.Config {
 	config := rest.CopyConfig(c.Config)
-	config.Impersonate.UserName = user
+	if config.Impersonate.UserName = user; user == conformance.GroupMember {
+		config.Impersonate.Groups = []string{conformance.Group}
+	}
 	return config
+}
+
+// AddNamespace creates one in which everyone may do anything.
+func (c *Cluster) AddNamespace(ctx context.Context, name string) error {
+	if _, err := c.Kubectl(ctx, nil, "create", "namespace", name); err != nil {
+		return err
+	}
+	_, err := c.Kubectl(ctx, nil, "create", "rolebinding", "all", "--namespace", name, "--clusterrole", "cluster-admin", "--group", "system:authenticated")
+	return err
+}
+
+// NamespaceOf returns the namespace that a job is submitted in.
+func NamespaceOf(job conformance.Job) string {
+	return cmp.Or(job.Namespace, owned.Namespace(job.User))
 }
 
 // Pods is the cluster's pods, for Follow.

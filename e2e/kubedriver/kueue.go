@@ -23,7 +23,6 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/e2e/conformance"
 	"github.com/allot-project/allot/e2e/controlplane"
-	"github.com/allot-project/allot/internal/cluster/kube/owned"
 	"github.com/allot-project/allot/internal/cluster/kueue"
 )
 
@@ -92,13 +91,18 @@ func KueueJob(job conformance.Job) *batchv1.Job {
 	if job.Within != "" {
 		annotations = map[string]string{"kueue.x-k8s.io/podset-required-topology": job.Within}
 	}
-	own := labels.Set{kueue.QueueLabel: job.Queue}
+	own := labels.Set{}
+	if job.Protected {
+		own[kueue.QueueLabel] = job.Queue + ".protected"
+	} else if job.Queue != "" {
+		own[kueue.QueueLabel] = job.Queue
+	}
 	if job.MaxRunTime > 0 {
 		own[kueue.RunTimeLabel] = fmt.Sprint(int64(job.MaxRunTime))
 	}
 	return &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: job.Name, Namespace: owned.Namespace(job.User), Labels: labels.Merge(job.Labels, own),
+			Name: job.Name, Namespace: NamespaceOf(job), Labels: labels.Merge(job.Labels, own),
 		},
 		Spec: batchv1.JobSpec{
 			Parallelism: new(int32(max(job.Pods, 1))),
@@ -114,7 +118,7 @@ func KueueJob(job conformance.Job) *batchv1.Job {
 // Remove deletes a Job. The garbage collector deletes its pods and its Workload.
 func (k Kueue) Remove(ctx context.Context, job conformance.Job) error {
 	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	err := k.Client.BatchV1().Jobs(owned.Namespace(job.User)).Delete(ctx, job.Name, background)
+	err := k.Client.BatchV1().Jobs(NamespaceOf(job)).Delete(ctx, job.Name, background)
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
@@ -134,7 +138,7 @@ func runningOn(pod *corev1.Pod) string {
 
 // NodesOf returns the node of each of a job's pods that runs.
 func (k Kueue) NodesOf(ctx context.Context, job conformance.Job) ([]string, error) {
-	pods, err := k.Client.CoreV1().Pods(owned.Namespace(job.User)).List(ctx, metav1.ListOptions{LabelSelector: batchv1.JobNameLabel + "=" + job.Name})
+	pods, err := k.Client.CoreV1().Pods(NamespaceOf(job)).List(ctx, metav1.ListOptions{LabelSelector: batchv1.JobNameLabel + "=" + job.Name})
 	if err != nil {
 		return nil, err
 	}

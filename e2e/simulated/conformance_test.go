@@ -135,7 +135,9 @@ func (d *driver) Written(ctx context.Context) (written []string, err error) {
 }
 
 func (d *driver) Submit(_ context.Context, job conformance.Job) error {
-	err := d.cluster.Submit(domain.Job{ID: job.Name, Name: job.Name, Queue: job.Queue, User: job.User, Pods: domain.Amount(job.Pods), Pod: job.Pod, MaxRunTime: job.MaxRunTime})
+	err := d.cluster.Submit(domain.Job{
+		ID: job.Name, Name: job.Name, Queue: job.Queue, User: job.User, Pods: domain.Amount(job.Pods), Pod: job.Pod, MaxRunTime: job.MaxRunTime, Protected: job.Protected,
+	})
 	if err != nil {
 		return fmt.Errorf("%w: %w", conformance.ErrRefused, err)
 	}
@@ -144,6 +146,17 @@ func (d *driver) Submit(_ context.Context, job conformance.Job) error {
 
 func (d *driver) Remove(ctx context.Context, job conformance.Job) error {
 	return d.cluster.Act(ctx, nil, domain.Work{Parts: []domain.Job{{ID: job.Name}}}, domain.JobAction{Verb: domain.StopJob})
+}
+
+func (d *driver) NodesOf(_ context.Context, job conformance.Job) ([]string, error) {
+	jobs, err := d.cluster.Jobs(&domain.State{Plan: domain.Plan{Queues: map[string]domain.Queue{job.Queue: {}}}})
+	var nodes []string
+	for _, found := range domain.Keep(jobs, func(found domain.Job) bool { return found.ID == job.Name }) {
+		for _, placed := range found.Placed {
+			nodes = append(nodes, placed.Node)
+		}
+	}
+	return nodes, err
 }
 
 func (d *driver) Follow(_ context.Context, report func(string, conformance.State)) error {
