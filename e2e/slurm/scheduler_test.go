@@ -51,6 +51,7 @@ func TestScheduler(t *testing.T) {
 		{"a Unix group's users, and a member under another name, can submit", s.testGroups},
 		{"a change by hand is put back", s.testDrift},
 		{"what is not Allot's is left alone", s.testOthers},
+		{"a MaxWall that the site set is kept", s.testSiteWall},
 		{"jobs say why they wait", s.testReasons},
 		{"Max applications holds over two pools", s.testMaxApplications},
 		{"maintenance drains a node", s.testDrain},
@@ -256,6 +257,33 @@ func (s *site) testOthers(t *testing.T) {
 	assert.Equal(t, "lab.default.a|", s.sacctmgr("show association format=ParentName,GrpJobs where Account=guest"))
 	assert.Equal(t, "root|9", s.sacctmgr("show association format=ParentName,GrpJobs where Account=lab.default.b"))
 	s.sacctmgr("delete account guest,lab.default.b")
+}
+
+func (s *site) testSiteWall(t *testing.T) {
+	plain, timed := queueOf("ann"), queueOf("ann")
+	timed.MaxRunTime = 5 * domain.Hour
+	s.apply(t, queues{"a": plain, "b": plain, "c": plain})
+	s.sacctmgr("modify account lab.default.a set MaxWall=2:00:00")
+	s.sacctmgr("modify qos lab.b set MaxWall=1-03:00:00")
+	// Each Allot is a new one, which knows only what Slurm tells it.
+	jobsGet := func(queue domain.Queue, want ...string) {
+		t.Helper()
+		report := slurm.Connect(s.conf, "lab").Apply(t.Context(), s.state(t, queues{"a": queue, "b": queue, "c": queue}))
+		require.True(t, report.Settled(), "%+v", report)
+		eventually(t, func(c *assert.CollectT) {
+			var got []string
+			for _, name := range []string{"a", "b", "c"} {
+				id := s.submit(t, "ann", place{"lab.default." + name, "main"}, "--hold")
+				got = append(got, s.must("squeue", "--noheader", "--format=%l", "--jobs="+id))
+			}
+			assert.Equal(c, want, got)
+		})
+	}
+	jobsGet(plain, "2:00:00", "1-03:00:00", "UNLIMITED")
+	jobsGet(timed, "5:00:00", "5:00:00", "5:00:00")
+	timed.MaxRunTime = domain.Hour
+	jobsGet(timed, "1:00:00", "1:00:00", "1:00:00")
+	jobsGet(plain, "2:00:00", "1-03:00:00", "UNLIMITED")
 }
 
 func (s *site) testReasons(t *testing.T) {

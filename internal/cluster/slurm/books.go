@@ -59,8 +59,8 @@ func readBooks(ctx context.Context, run runner) (*books, error) {
 		})
 	}
 	show(&accounts, "Account,Organization", "account")
-	show(&qos, "Name,Priority,GrpTRES,GrpJobs,GrpSubmit,Description", "qos")
-	show(&associations, "Cluster,Account,User,Partition,ParentName,Fairshare,GrpTRES,GrpJobs,GrpSubmit,QOS,DefaultQOS,MaxWall", "association", "WOPLimits")
+	show(&qos, "Name,Priority,GrpTRES,GrpJobs,GrpSubmit,MaxWall,Description", "qos")
+	show(&associations, "Cluster,Account,User,Partition,ParentName,Fairshare,GrpTRES,GrpJobs,GrpSubmit,QOS,DefaultQOS", "association", "WOPLimits")
 	group.Go(func() (err error) {
 		b.config, b.cluster, err = readConfig(ctx, run)
 		return err
@@ -95,12 +95,13 @@ func (b *books) enter(accounts, associations, qos [][]string) error {
 	}
 	for _, row := range qos {
 		k := key{qos: row[0]}
-		b.owners[k], b.entries[k] = row[5], settings{priority: row[1], grpTRES: row[2], grpJobs: row[3], grpSubmitJobs: row[4]}
+		b.entries[k] = settings{priority: row[1], grpTRES: row[2], grpJobs: row[3], grpSubmitJobs: row[4], maxWall: row[5], description: row[6]}
+		b.owners[k], _, _ = strings.Cut(row[6], wallMark)
 	}
 	for _, row := range associations {
 		if row[0] == b.cluster {
 			b.entries[key{account: row[1], user: row[2], partition: row[3]}] = settings{
-				parent: row[4], fairshare: row[5], grpTRES: row[6], grpJobs: row[7], grpSubmitJobs: row[8], qosList: row[9], defaultQOS: row[10], maxWall: row[11],
+				parent: row[4], fairshare: row[5], grpTRES: row[6], grpJobs: row[7], grpSubmitJobs: row[8], qosList: row[9], defaultQOS: row[10],
 			}
 			continue
 		}

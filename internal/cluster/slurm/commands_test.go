@@ -71,7 +71,7 @@ func FuzzAnswers(f *testing.F) {
 			require.NotContains(t, j.name, "\x00")
 		}
 		b := books{cluster: "site", entries: map[key]settings{}, owners: map[key]string{}, elsewhere: map[key]bool{}}
-		_ = b.enter(parseRows(text, 2), parseRows(text, 12), parseRows(text, 6))
+		_ = b.enter(parseRows(text, 2), parseRows(text, 11), parseRows(text, 7))
 		if limits, err := parseTRES(text); err == nil {
 			again, err := parseTRES(limits.String())
 			require.NoError(t, err)

@@ -55,7 +55,7 @@ var support = domain.Supports{
 	domain.FeatureMaxApplications: {Fidelity: domain.Approximated,
 		How: "It is `GrpJobs`. For a queue or tenant in several pools, Allot divides it among them by their jobs, so a job may wait while a part is unused."},
 	domain.FeatureMaxRunTime: {Fidelity: domain.Enforced,
-		How: "It is the account's `MaxWall`, rounded up to minutes. A job without `--time` gets it, and one that asks for more does not start."},
+		How: "It is the `MaxWall` of the queue's QOS, rounded up to minutes. A job without `--time` gets it, and one that asks for more does not start."},
 	domain.FeatureMembers: {Fidelity: domain.Enforced,
 		How: "Each has an association, under their Unix name. One who is removed can submit no more, and their running jobs finish."},
 	domain.FeatureGroups: {Fidelity: domain.Approximated,

@@ -49,10 +49,7 @@ func newLayout(state *domain.State, target target) *layout {
 		state: state, names: names(state.Cluster.Name), partitions: partitionsOf(state), target: target,
 	}
 	for _, name := range domain.SortedNames(state.Plan.Queues) {
-		// A QOS's own Grp limits would replace those of the accounts, so it has none.
-		l.entries = append(l.entries, entry{key{qos: l.names.qos(name)}, settings{
-			priority: strconv.Itoa(state.Plan.Queues[name].Priority), grpTRES: "", grpJobs: "", grpSubmitJobs: "",
-		}, domain.QueueHolder(name)})
+		l.addQOS(name)
 	}
 	for _, pool := range state.Capacity.Pools {
 		if len(pool.Root.Children) > 0 {
@@ -88,7 +85,6 @@ func (l *layout) addAccount(pool *domain.PoolCapacity, a *domain.Allotment) {
 	s := l.limit(pool, a.Holder, l.ceilings(pool, a), l.jobLimit(a))
 	s[parent], s[fairshare] = l.names.account(a.Pool, a.Parent.Holder), strconv.Itoa(a.Weight)
 	if a.Holder.IsQueue() {
-		s[maxWall] = formatWall(l.state.Plan.Queues[a.Holder.Name].MaxRunTime) // its users inherit it
 		if l.state.Plan.IsHeld(a.Holder.Name) {
 			s[grpJobs] = "0"
 		}

@@ -41,6 +41,7 @@ type settings map[string]string
 
 // The options that Allot sets.
 const (
+	description   = "Description"
 	parent        = "Parent"
 	fairshare     = "Fairshare"
 	priority      = "Priority"
@@ -126,7 +127,7 @@ func (c change) words(cluster, owner string) []string {
 	var which, marks []string
 	switch {
 	case k.qos != "":
-		entity, which, marks = "qos", []string{"Name=" + k.qos}, []string{"Description=" + owner}
+		entity, which = "qos", []string{"Name=" + k.qos} // its mark is among its settings
 	case k.user == "":
 		entity, which, marks = "account", []string{"Name=" + k.account}, []string{"Organization=" + owner}
 	default:

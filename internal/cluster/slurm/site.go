@@ -51,6 +51,8 @@ func (l *layout) checkPartition(b *books, pool *domain.PoolCapacity) {
 	for a := range pool.Root.All() {
 		switch {
 		case !a.Holder.IsQueue():
+		case l.state.Plan.Queues[a.Holder.Name].MaxRunTime > 0 && b.entries[key{qos: p["QoS"]}][maxWall] != "":
+			l.warn("Partition `%s` has the QOS `%s`, whose `MaxWall` replaces a queue's max run time.", name, p["QoS"])
 		case shut("AllowAccounts", l.names.account(pool.Name, a.Holder)):
 			l.warn("Partition `%s` admits only the accounts in its `AllowAccounts`, which does not name all of Allot's.", name)
 		case shut("AllowQos", l.names.qos(a.Holder.Name)):

@@ -161,7 +161,7 @@ func (r *reader) addHolder(k key, pool, above string) {
 	earlier, queue := r.Plan.Queues[h.Name], domain.NewQueue()
 	queue.Tenant, queue.Quota, queue.Members = above, domain.Limits{}, earlier.Members
 	queue.MaxApplications = addJobs(earlier.MaxApplications, bounds.MaxApplications)
-	queue.MaxRunTime = earlier.MaxRunTime.Within(min(parseWall(s[maxWall]), domain.MaxDuration))
+	queue.MaxRunTime = runTimeOf(r.found[key{qos: r.names.qos(h.Name)}])
 	queue.Priority, _ = strconv.Atoi(r.found[key{qos: r.names.qos(h.Name)}][priority])
 	if s[grpJobs] == "0" && !queue.MaxApplications.IsSet() { // one pool's part of a limit can be 0 too
 		queue.State = domain.QueueHeld
