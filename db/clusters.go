@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -154,9 +155,9 @@ func (s *Store) setOrigin(ctx context.Context, q *query.Queries, row query.Clust
 	if toCluster(row).WasEnforced() && !turnsReal {
 		params.ApplyReport = row.ApplyReport.Voided()
 	}
-	if origin.Kind == domain.SourceKubeconfig {
+	if origin.Kind.HasCredentials() {
 		var err error
-		if params.Credentials, err = s.seal(origin.Kubeconfig, row.Name); err != nil {
+		if params.Credentials, err = s.seal(credentialsOf(origin), row.Name); err != nil {
 			return err
 		}
 	}
@@ -187,6 +188,14 @@ func (s *Store) setOrigin(ctx context.Context, q *query.Queries, row query.Clust
 	return announce(ctx, q, row.Name)
 }
 
+func credentialsOf(origin domain.Origin) []byte {
+	if origin.Kind == domain.SourceKubeconfig {
+		return origin.Kubeconfig
+	}
+	login, _ := json.Marshal(origin.Login) // bytes always have an encoding
+	return login
+}
+
 // Origin returns how to connect to a live cluster, with its credentials decrypted.
 func (s *Store) Origin(ctx context.Context, name string) (domain.Origin, error) {
 	row, err := findCluster(ctx, s.queries.GetCluster, name)
@@ -198,11 +207,18 @@ func (s *Store) Origin(ctx context.Context, name string) (domain.Origin, error) 
 
 func (s *Store) origin(row query.Cluster) (origin domain.Origin, err error) {
 	origin = domain.Origin{Kind: row.Source, Scheduler: row.Scheduler, Settings: row.SchedulerSettings}
-	if row.Source != domain.SourceKubeconfig {
-		return origin, nil
-	}
-	if origin.Kubeconfig, err = s.key.Open(row.Credentials, row.Name); err != nil {
-		return origin, fmt.Errorf("the stored kubeconfig cannot be read, because %w: restore that key, or upload the kubeconfig again", err)
+	switch row.Source {
+	case domain.SourceKubeconfig:
+		if origin.Kubeconfig, err = s.key.Open(row.Credentials, row.Name); err != nil {
+			return origin, fmt.Errorf("the stored kubeconfig cannot be read, because %w: restore that key, or upload the kubeconfig again", err)
+		}
+	case domain.SourceAddress:
+		login, err := s.key.Open(row.Credentials, row.Name)
+		if err != nil {
+			return origin, fmt.Errorf("the stored credentials cannot be read, because %w: restore that key, or save the cluster's settings with their files again", err)
+		}
+		err = json.Unmarshal(login, &origin.Login)
+		return origin, err
 	}
 	return origin, nil
 }

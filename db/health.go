@@ -49,7 +49,7 @@ func (s *Store) Health(ctx context.Context) (domain.Health, error) {
 		return health, err
 	}
 	for _, row := range clusters {
-		if _, err := s.key.Open(row.Credentials, row.Name); err != nil && row.Source == domain.SourceKubeconfig {
+		if _, err := s.key.Open(row.Credentials, row.Name); err != nil && row.Source.HasCredentials() {
 			health.LockedClusters = append(health.LockedClusters, row.Name)
 		}
 		if _, sealed, err := getPrometheus(ctx, s.queries, row.ID); err != nil {

@@ -18,9 +18,14 @@ const (
 	SourceInCluster  SourceKind = "in-cluster"
 	// SourceCommands is the scheduler's own commands, on the machine of Allot's server.
 	SourceCommands SourceKind = "commands"
+	// SourceAddress is the scheduler's own API, at the URL of its settings.
+	SourceAddress SourceKind = "address"
 	// SourceSimulated is a model of a cluster, in the process of Allot's server.
 	SourceSimulated SourceKind = "simulated"
 )
+
+// HasCredentials reports whether a source of this kind is stored with sealed secrets.
+func (k SourceKind) HasCredentials() bool { return k == SourceKubeconfig || k == SourceAddress }
 
 // Cluster is a source of nodes and the state of Allot's connection to it.
 type Cluster struct {
@@ -125,7 +130,7 @@ func (c Cluster) Observed() bool {
 // CheckEnforcing refuses to switch enforcement on where there is nothing to write to.
 func (c Cluster) CheckEnforcing(enforcing bool) error {
 	if enforcing && !c.Live() {
-		return Problems{{Field: "enforce", Message: "This cluster is for planning only. Connect it with a kubeconfig first."}}
+		return Problems{{Field: "enforce", Message: "This cluster is for planning only. Connect it first."}}
 	}
 	return nil
 }

@@ -55,7 +55,9 @@ const (
 	ThroughKubernetes Connection = iota
 	// ThroughCommands runs the scheduler's own commands on the machine of Allot's server.
 	ThroughCommands
-	// NoConnection leaves it to an admin to install the file that Allot writes.
+	// ThroughAddress calls the scheduler's own API, as a user of its own.
+	ThroughAddress
+	// NoConnection is for a scheduler that this release does not know.
 	NoConnection
 )
 
@@ -91,9 +93,9 @@ func (l SchedulerList) Parse(text string) (SchedulerKind, error) {
 	return kind, nil
 }
 
-// Connectable returns those that Allot can reach.
-func (l SchedulerList) Connectable() SchedulerList {
-	return slices.DeleteFunc(slices.Clone(l), func(s SchedulerInfo) bool { return s.Connection == NoConnection })
+// Addressed returns those that are reached by their address alone.
+func (l SchedulerList) Addressed() SchedulerList {
+	return slices.DeleteFunc(slices.Clone(l), func(s SchedulerInfo) bool { return s.Connection != ThroughAddress })
 }
 
 // Relocatable returns those that take an address and a namespace.

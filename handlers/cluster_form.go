@@ -19,7 +19,7 @@ func ShowNewCluster(c *Call) error {
 	return c.show(views.NewCluster(c.shell(), clusterForm(domain.Cluster{}, c.posted())))
 }
 
-// CreateCluster adds a cluster from a node list or a kubeconfig.
+// CreateCluster adds a cluster from a node list, a kubeconfig or an address.
 func CreateCluster(c *Call) error {
 	form := clusterForm(domain.Cluster{}, c.posted())
 	settings, options, err := c.postedSettings(form)
@@ -72,23 +72,28 @@ func SaveClusterSettings(c *Call) error {
 func clusterForm(present domain.Cluster, posted url.Values) views.ClusterForm {
 	stored := url.Values{
 		"scheduler":     {string(cmp.Or(present.Scheduler.Kind, schedulers.All().Default().Kind))},
-		"scheduler_url": {present.Settings.URL}, "scheduler_namespace": {present.Settings.Namespace},
+		"scheduler_url": {present.Settings.URL}, "scheduler_namespace": {present.Settings.Namespace}, "scheduler_user": {present.Settings.User},
 	}
 	fields := domain.Union(stored, forms.Refreshed(posted, stored))
 	return views.ClusterForm{
 		Name: fields.Get("name"), Scheduler: fields.Get("scheduler"), URL: fields.Get("scheduler_url"), Namespace: fields.Get("scheduler_namespace"),
-		Shown: stored.Encode(), Identity: forms.EditIdentity(present.Identity, posted),
+		User: fields.Get("scheduler_user"), Shown: stored.Encode(), Identity: forms.EditIdentity(present.Identity, posted),
 	}
 }
 
 func (c *Call) postedSettings(form views.ClusterForm) (in app.ClusterSettings, options app.Options, err error) {
-	in = app.ClusterSettings{Scheduler: form.Scheduler, URL: domain.Some(form.URL), Namespace: domain.Some(form.Namespace)}
+	in = app.ClusterSettings{Scheduler: form.Scheduler, URL: domain.Some(form.URL), Namespace: domain.Some(form.Namespace), User: domain.Some(form.User)}
 	if form.Identity.Posted() {
 		identity, unreadable := form.Identity.Change()
 		in.Identity, options = &identity, app.Options{Unreadable: unreadable, Expect: domain.ExpectVersion(c.posted().Get("version"))}
 	}
-	if in.Nodes, _, err = c.upload("nodes"); err == nil {
-		in.Kubeconfig, _, err = c.upload("kubeconfig")
+	files := map[string]*[]byte{
+		"nodes": &in.Nodes, "kubeconfig": &in.Kubeconfig, "scheduler_ca": &in.Login.CA, "keytab": &in.Login.Keytab, "krb5_conf": &in.Login.KerberosConfig,
+	}
+	for field, content := range files {
+		if *content, _, err = c.upload(field); err != nil {
+			break
+		}
 	}
 	return in, options, err
 }

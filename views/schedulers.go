@@ -20,6 +20,21 @@ func schedulerNamespaceHint() string {
 	return "If it is not " + schedulers.All().Relocatable().Either(usual) + "."
 }
 
+func isAddressed(kind string) bool {
+	return schedulers.All().Get(domain.SchedulerKind(kind)).Connection == domain.ThroughAddress
+}
+
+func addressHint() (hint string) {
+	for _, s := range schedulers.All().Addressed() {
+		hint += "For " + s.Name + ", in place of a kubeconfig: " + schedulers.Dialect(s.Kind).Help().Address + " "
+	}
+	return hint + "For " + schedulers.All().Relocatable().Names() + ", its REST API, if that is not to be reached through Kubernetes."
+}
+
+func loginHint() string {
+	return schedulers.All().Addressed().Either(func(s domain.SchedulerInfo) string { return schedulers.Dialect(s.Kind).Help().User })
+}
+
 func kubeconfigHint() string {
 	hint := "A self-contained file, as `kubectl config view --minify --flatten` writes it. It is stored encrypted and never shown again. For one that runs a command, "
 	for _, s := range schedulers.All() {

@@ -5,26 +5,31 @@ import (
 	"fmt"
 	"mime/multipart"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
+	"github.com/jcmturner/gokrb5/v8/keytab"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster/yunikorn"
 )
 
 const yarnNodes = `{"nodes": {"node": [{"id": "h1:8041", "state": "RUNNING", "totalResource": {"memory": 65536, "vCores": 32,
 	"resourceInformations": {"resourceInformation": [{"name": "yarn.io/gpu", "value": 8}]}}}]}}`
 
-// postCluster sends the cluster form. The fields "nodes" and "kubeconfig" go as files.
+// postCluster sends the cluster form. Those fields that take a file go as files.
 func (c *client) postCluster(path string, fields ...string) *response {
 	c.t.Helper()
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for _, field := range fields {
 		name, value, _ := strings.Cut(field, "=")
-		if name != "nodes" && name != "kubeconfig" {
+		if !slices.Contains([]string{"nodes", "kubeconfig", "scheduler_ca", "keytab", "krb5_conf"}, name) {
 			require.NoError(c.t, form.WriteField(name, value))
 			continue
 		}
@@ -49,6 +54,34 @@ func TestAYARNClusterIsPlannedAndDownloaded(t *testing.T) {
 	assert.Contains(t, file.body, "<value>[memory=32768,vcores=16,yarn.io/gpu=4]</value>")
 }
 
+func TestAYARNClusterIsConnectedByItsAddress(t *testing.T) {
+	c := newConsole(t)
+	keys := keytab.New()
+	require.NoError(t, keys.AddEntry("allot", "LAB", "secret", time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
+	file, err := keys.Marshal()
+	require.NoError(t, err)
+	const pair, conf = "scheduler_url=https://localhost:1, https://localhost:2", "krb5_conf=[realms]\nLAB = {\nkdc = localhost\n}\n"
+	add := func(fields ...string) *response {
+		return c.admin.postCluster("/clusters", append([]string{"name=lab", "scheduler=yarn"}, fields...)...)
+	}
+	add("scheduler_user=allot").wantProblem("scheduler_url", "must be like")
+	add("scheduler_user=allot", "scheduler_url=localhost:8088").wantProblem("scheduler_url", "must be like")
+	add(pair).wantProblem("scheduler_user", "Give the user")
+	add(pair, "nodes="+yarnNodes).wantProblem("nodes", "not both")
+	add(pair, "scheduler_user=allot@LAB", "keytab=text", conf).wantProblem("keytab", "is no keytab")
+	add(pair, "scheduler_user=allot@LAB", "keytab="+string(file), conf).wantSaved()
+
+	after := func(fields ...string) domain.Origin {
+		c.admin.postCluster("/clusters/lab/settings", fields...).wantSaved()
+		origin, err := c.store.Origin(t.Context(), "lab")
+		require.NoError(t, err)
+		return origin
+	}
+	assert.Equal(t, file, after("scheduler_url=https://localhost:3").Login.Keytab)
+	assert.Zero(t, after("scheduler_user=other").Login, "a keytab is one user's")
+	assert.Equal(t, domain.Origin{Kind: domain.SourceFile, Scheduler: "yarn"}, after("nodes="+yarnNodes))
+}
+
 func TestTheSchedulerMustSuitTheSource(t *testing.T) {
 	c := newConsole(t)
 	kubeconfig := "kubeconfig=" + string(kubeconfigWith(`"token": "t"`))
@@ -56,7 +89,7 @@ func TestTheSchedulerMustSuitTheSource(t *testing.T) {
 		return c.admin.postCluster("/clusters", append([]string{"name=lab"}, fields...)...)
 	}
 	add("scheduler=mesos", kubeconfig).wantProblem("scheduler", "must be kueue, volcano")
-	add("scheduler=yarn", kubeconfig).wantProblem("scheduler", "does not connect to YARN")
+	add("scheduler=yarn", kubeconfig).wantProblem("scheduler", "YARN has no kubeconfig")
 	add("scheduler=slurm", kubeconfig).wantProblem("scheduler", "Slurm has no kubeconfig")
 	add("scheduler=yarn", "nodes="+string(nodeList(gpuNode("n")))).wantProblem("nodes", "no nodes of YARN's")
 	add("scheduler_url=http://yunikorn:9080", kubeconfig).wantProblem("scheduler_url", "Only YuniKorn")

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/cluster/schedulers"
 	"github.com/allot-project/allot/internal/cluster/slurm"
+	"github.com/allot-project/allot/internal/cluster/yarn"
 )
 
 type clusterAddCommand struct {
@@ -20,6 +22,11 @@ type clusterAddCommand struct {
 	Kubeconfig         string            `xor:"source" required:"" type:"existingfile" placeholder:"FILE" help:"Use this file's current context. Files that it names are read now; a command that it names is run by the server."`
 	InCluster          bool              `xor:"source" required:"" help:"Use the service account of the pod that the server runs in."`
 	SlurmConf          string            `xor:"source" required:"" type:"existingfile" placeholder:"FILE" help:"Have the server run Slurm's commands, with this slurm.conf."`
+	ResourceManager    string            `xor:"source" required:"" placeholder:"URL" help:"Connect to YARN at this address. Give a failover pair with a comma."`
+	SchedulerUser      string            `placeholder:"NAME" help:"The user, or Kerberos principal, that Allot signs in to YARN as."`
+	SchedulerCA        []byte            `name:"scheduler-ca" type:"filecontent" placeholder:"FILE" help:"Certificates in PEM to trust for YARN's address."`
+	Keytab             []byte            `type:"filecontent" placeholder:"FILE" help:"That principal's keytab, for Kerberos."`
+	Krb5Conf           []byte            `name:"krb5-conf" type:"filecontent" placeholder:"FILE" help:"The krb5.conf that goes with the keytab."`
 	Scheduler          string            `placeholder:"NAME" help:"${live_schedulers}. A new Kubernetes cluster gets ${default_scheduler}."`
 	SchedulerURL       string            `name:"scheduler-url" placeholder:"URL" help:"${relocatable_names}'s REST API, if it is not to be reached through the API server."`
 	SchedulerNamespace string            `placeholder:"NAME" help:"The namespace of ${relocatable_names}, if it is not ${relocatable_kinds}."`
@@ -31,9 +38,14 @@ type clusterAddCommand struct {
 }
 
 func (c clusterAddCommand) origin() (origin domain.Origin, err error) {
-	origin.Settings = domain.SchedulerSettings{URL: c.SchedulerURL, Namespace: c.SchedulerNamespace, ConfigFile: c.SlurmConf}
+	origin.Settings = domain.SchedulerSettings{URL: c.SchedulerURL, Namespace: c.SchedulerNamespace, User: c.SchedulerUser, ConfigFile: c.SlurmConf}
+	origin.Login = domain.Login{CA: c.SchedulerCA, Keytab: c.Keytab, KerberosConfig: c.Krb5Conf}
 	origin.Identity = c.editIdentity
 	switch {
+	case c.ResourceManager != "":
+		origin.Kind, origin.Scheduler, origin.Settings.URL = domain.SourceAddress, yarn.Kind, c.ResourceManager
+	case origin.Login.Given():
+		return origin, errors.New("--scheduler-ca, --keytab and --krb5-conf need --resource-manager")
 	case c.InCluster:
 		origin.Kind = domain.SourceInCluster
 	case c.SlurmConf != "":
@@ -48,6 +60,9 @@ func (c clusterAddCommand) origin() (origin domain.Origin, err error) {
 		if origin.Scheduler, err = schedulers.All().Parse(c.Scheduler); err != nil {
 			return origin, fmt.Errorf("--scheduler %w", err)
 		}
+	}
+	if origin.Kind == domain.SourceAddress {
+		return origin, schedulers.Check(origin).Err()
 	}
 	return origin, nil
 }

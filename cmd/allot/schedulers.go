@@ -14,7 +14,7 @@ func schedulerVars() kong.Vars {
 	all := schedulers.All()
 	return kong.Vars{
 		"schedulers":        all.Choices(),
-		"live_schedulers":   all.Connectable().Choices(),
+		"live_schedulers":   all.Choices(),
 		"default_scheduler": string(all.Default().Kind),
 		"relocatable_names": all.Relocatable().Names(),
 		"relocatable_kinds": all.Relocatable().Choices(),

@@ -56,6 +56,7 @@ type Source struct {
 	Kind      domain.SourceKind `json:"kind" enum:"file,kubeconfig,in-cluster,commands,simulated"`
 	URL       string            `json:"scheduler_url,omitempty"`
 	Namespace string            `json:"scheduler_namespace,omitempty"`
+	User      string            `json:"scheduler_user,omitempty"`
 }
 
 // Overview sums up a cluster.
@@ -106,7 +107,7 @@ func showCluster(s app.Scope) Cluster {
 	shown := Cluster{
 		Name: cluster.Name, Scheduler: cluster.Scheduler.Kind, Live: cluster.Live(), Simulated: cluster.Simulated(), Enforcing: cluster.Enforcing,
 		Synced: cluster.SyncedAt.UTC(), Outdated: cause != "" || cluster.Stale(), SyncError: when(admin, cause),
-		Source: when(admin, &Source{cluster.Source, cluster.Settings.URL, cluster.Settings.Namespace}),
+		Source: when(admin, &Source{cluster.Source, cluster.Settings.URL, cluster.Settings.Namespace, cluster.Settings.User}),
 	}
 	if s.Access.IsManager() {
 		nodes := s.VisibleNodes()
@@ -135,11 +136,15 @@ func listClusters(c *call, in *Paging) (*reply[Page[Cluster]], error) {
 
 func getCluster(c *call, _ *none) (*reply[Cluster], error) { return answer(showCluster(c.Scope)), nil }
 
-// SourceSettings says where a cluster is. It takes one of the two files, as text.
+// SourceSettings says where a cluster is. It takes a kubeconfig or a node list, as text, or else an address and a user.
 type SourceSettings struct {
 	Scheduler  string           `json:"scheduler,omitempty"`
 	URL        Optional[string] `json:"scheduler_url,omitzero"`
 	Namespace  Optional[string] `json:"scheduler_namespace,omitzero"`
+	User       Optional[string] `json:"scheduler_user,omitzero"`
+	CA         *string          `json:"scheduler_ca,omitempty" doc:"Certificates in PEM, trusted for the address beside the system's."`
+	Keytab     []byte           `json:"keytab,omitempty" doc:"The user's, in base64, for Kerberos. It is kept until the user changes."`
+	Krb5Conf   *string          `json:"krb5_conf,omitempty" doc:"Goes with the keytab."`
 	Kubeconfig *string          `json:"kubeconfig,omitempty" doc:"Connects the cluster."`
 	Nodes      *string          `json:"nodes,omitempty" doc:"A node list, for planning only."`
 }
@@ -153,7 +158,10 @@ type NewCluster struct {
 
 func (s SourceSettings) settings() app.ClusterSettings {
 	file := func(text *string) []byte { return when(text != nil, []byte(valueOf(text))) }
-	return app.ClusterSettings{Scheduler: s.Scheduler, URL: text(s.URL), Namespace: text(s.Namespace), Nodes: file(s.Nodes), Kubeconfig: file(s.Kubeconfig)}
+	return app.ClusterSettings{
+		Scheduler: s.Scheduler, URL: text(s.URL), Namespace: text(s.Namespace), User: text(s.User), Nodes: file(s.Nodes), Kubeconfig: file(s.Kubeconfig),
+		Login: domain.Login{CA: file(s.CA), Keytab: s.Keytab, KerberosConfig: file(s.Krb5Conf)},
+	}
 }
 
 func createCluster(c *call, in *struct{ Body NewCluster }) (*created[Cluster], error) {

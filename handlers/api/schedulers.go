@@ -13,7 +13,8 @@ import (
 func (SourceSettings) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
 	all := schedulers.All()
 	s.Properties["scheduler"].Description = all.Choices() + ". A new cluster gets " + string(all.Default().Kind) + "."
-	s.Properties["scheduler_url"].Description = "Of " + all.Relocatable().Names() + "'s own API."
+	s.Properties["scheduler_url"].Description = "Of " + all.Relocatable().Names() + "'s own API. For " + all.Addressed().Names() + ", it connects the cluster, and may list a failover pair with a comma."
+	s.Properties["scheduler_user"].Description = "Who Allot signs in to " + all.Addressed().Names() + " as."
 	s.Properties["scheduler_namespace"].Description = "The one that " + all.Relocatable().Names() + " is installed in."
 	return s
 }

@@ -16,16 +16,18 @@ import (
 type ClusterSettings struct {
 	// Scheduler is its name, in any letter case.
 	Scheduler string
-	// URL and Namespace are those of domain.SchedulerSettings.
-	URL, Namespace domain.Optional[string]
+	// URL, Namespace and User are those of domain.SchedulerSettings.
+	URL, Namespace, User domain.Optional[string]
 	// A file that was not sent is nil.
 	Nodes, Kubeconfig []byte
+	Login             domain.Login
 	Identity          *domain.IdentityChange
 }
 
 func (in ClusterSettings) upload(present domain.SchedulerSettings) schedulers.Upload {
 	return schedulers.Upload{
-		Scheduler: in.Scheduler, URL: in.URL.Or(present.URL), Namespace: in.Namespace.Or(present.Namespace), Nodes: in.Nodes, Kubeconfig: in.Kubeconfig,
+		Scheduler: in.Scheduler, URL: in.URL.Or(present.URL), Namespace: in.Namespace.Or(present.Namespace), User: in.User.Or(present.User),
+		Nodes: in.Nodes, Kubeconfig: in.Kubeconfig, Login: in.Login,
 	}
 }
 

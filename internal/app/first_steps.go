@@ -1,7 +1,5 @@
 package app
 
-import "github.com/allot-project/allot/domain"
-
 // Step is one of those that lead from a new cluster to its first enforced queue.
 type Step struct {
 	// Link is the step in a few words, and where to take it.
@@ -13,16 +11,11 @@ type Step struct {
 // FirstSteps returns an admin's way to the cluster's first enforced queue, and nothing once that has been gone.
 func (s Scope) FirstSteps() []Step {
 	c, hasQueue := s.Cluster, len(s.Plan.Queues) > 0
-	byHand := c.Scheduler.Connection == domain.NoConnection
-	if !s.isAdmin() || hasQueue && (byHand || c.WasEnforced()) {
+	if !s.isAdmin() || hasQueue && c.WasEnforced() {
 		return nil
 	}
 	scheduler, settings, enforcement := c.Scheduler.Name, s.at().Page("settings"), s.at().Page("enforcement")
 	queue := Step{Link{"Create a queue", s.at().Page("new-queue")}, "It gives a group of users a quota of CPU, memory and GPUs.", hasQueue}
-	if byHand {
-		return []Step{queue, {Link{"Install the plan in " + scheduler, enforcement}, "Allot writes the file, and you put it in place.", false}}
-	}
-
 	connect := Step{Link{"Connect the cluster", settings}, "Allot is reading the cluster for the first time.", c.Live() && !c.SyncedAt.IsZero()}
 	if !c.Live() {
 		connect.Hint = "A node list is only for planning. The plan stays when you connect."

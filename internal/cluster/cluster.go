@@ -76,5 +76,11 @@ type Dialect interface {
 	Forecast(state *domain.State) explain.Forecast
 }
 
+// LoginChecker is the part of a Dialect that is reached by its address.
+type LoginChecker interface {
+	// CheckLogin finds what is wrong with an origin's files, without reaching the cluster.
+	CheckLogin(origin domain.Origin) domain.Problems
+}
+
 // FileKind is the usual name of a file, such as "capacity-scheduler.xml", and its media type.
 type FileKind struct{ Name, MediaType string }

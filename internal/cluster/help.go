@@ -5,11 +5,13 @@ package cluster
 type Help struct {
 	// NodeList is where a list of nodes comes from, such as a command. It is no whole sentence.
 	NodeList string
+	// Address and User say what to give for those settings, if the scheduler is reached by its address.
+	Address, User string
 	// Selector gives an example of a pool's label selector.
 	Selector string
 	// Enforcement says how the plan comes to be enforced.
 	Enforcement string
-	// Install says what to do with the downloaded file, if Allot does not connect to the scheduler.
+	// Install says what to do with the downloaded file, where Allot does not write to the scheduler.
 	Install string
 	// Uninstall says what stays in the cluster after the plan is uninstalled.
 	Uninstall string

@@ -1,10 +1,8 @@
-// Package yarn reads and writes the configuration of YARN's Capacity Scheduler,
-// and reads a ResourceManager's list of nodes. It never connects to a cluster:
-// the admin installs the file that it writes.
+// Package yarn manages YARN's Capacity Scheduler through the ResourceManager's REST API,
+// and reads and writes its configuration as a file.
 package yarn
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,24 +23,31 @@ var _ cluster.Dialect = Dialect{}
 // Info declares how YARN is reached and how it behaves.
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
-		Kind: Kind, Name: "YARN", Connection: domain.NoConnection,
+		Kind: Kind, Name: "YARN", Connection: domain.ThroughAddress,
 		WholeCores: true, CannotHoldMembers: true,
 	}
 }
 
-// Help tells the admin how to install the file.
+// Help speaks of the ResourceManager and its file.
 func (Dialect) Help() cluster.Help {
 	return cluster.Help{
 		NodeList:    "the reply of `/ws/v1/cluster/nodes`",
 		Selector:    "Such as `yarn.io/partition=gpu` for the node label `gpu`.",
-		Enforcement: "Allot writes the plan as the Capacity Scheduler's file, and YARN enforces it once it has that.",
+		Address:     "the ResourceManager's, such as `https://rm1.example.com:8090`, or both of a failover pair with a comma.",
+		User:        "One that `yarn.admin.acl` lists. With a keytab, it is a principal such as `allot@EXAMPLE.COM`.",
+		Enforcement: "Allot writes the plan as the Capacity Scheduler's tree of queues, which YARN enforces, also while Allot is stopped.",
+		Uninstall:   "The queues and settings that YARN had before Allot first wrote to it come back.",
 		Install:     "Put the download in place of `capacity-scheduler.xml`, and run `yarn rmadmin -refreshQueues`.",
 	}
 }
 
-// Connect always fails.
-func (Dialect) Connect(string, domain.Origin, domain.SchedulerList) (cluster.Source, cluster.Scheduler, error) {
-	return nil, nil, errors.New("there is no live connection to YARN; upload its nodes instead")
+// Connect prepares to call the ResourceManager at the origin's address.
+func (Dialect) Connect(name string, origin domain.Origin, _ domain.SchedulerList) (cluster.Source, cluster.Scheduler, error) {
+	rm, err := newManager(origin)
+	if err != nil {
+		return nil, nil, err
+	}
+	return newSource(rm), newScheduler(rm, name), nil
 }
 
 // ManifestFile is the file that the ResourceManager reads.

@@ -16,9 +16,17 @@ const howToList = "Save the list with: curl -H 'Accept: application/json' RESOUR
 
 var nodeStates = []string{"NEW", "RUNNING", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN"}
 
+type nodesReply[T any] struct {
+	Nodes struct {
+		List []T `json:"node"`
+	} `json:"nodes"`
+}
+
 // nodeReply is a NodeManager as the ResourceManager reports it.
 type nodeReply struct {
 	ID           string   `json:"id"`
+	Host         string   `json:"nodeHostName"`
+	Heard        int64    `json:"lastHealthUpdate"`
 	Rack         string   `json:"rack"`
 	State        string   `json:"state"`
 	HealthReport string   `json:"healthReport"`
@@ -78,7 +86,32 @@ func (Dialect) ReadNodes(file textfile.File) (domain.Inventory, error) {
 		return domain.Inventory{}, file.Errorf(0, "The file lists no nodes of YARN's. %s", howToList)
 	}
 
+	return inventoryOf(file, entries)
+}
+
+// withoutFormerSelves drops the entries that NodeManagers have left behind on other ports. By default, each start takes a new one.
+func withoutFormerSelves(entries []nodeReply) []nodeReply {
+	latest := map[string]nodeReply{}
+	for _, entry := range entries {
+		if other, has := latest[entry.Host]; !has || other.hasLeft() && (!entry.hasLeft() || entry.Heard > other.Heard) {
+			latest[entry.Host] = entry
+		}
+	}
+	return slices.DeleteFunc(entries, func(entry nodeReply) bool {
+		return entry.Host != "" && entry.hasLeft() && latest[entry.Host].ID != entry.ID
+	})
+}
+
+func (reply nodeReply) hasLeft() bool {
+	return slices.Contains([]string{"DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN"}, reply.State)
+}
+
+func inventoryOf(file textfile.File, entries []nodeReply) (domain.Inventory, error) {
 	inventory := domain.Inventory{Components: []domain.Component{Dialect{}.Info().Component()}}
+	entries, onHost := withoutFormerSelves(entries), map[string]int{}
+	for _, entry := range entries {
+		onHost[entry.Host]++
+	}
 	for i, entry := range entries {
 		if entry.ID == "" || domain.CheckText(entry.ID) != nil {
 			return domain.Inventory{}, file.Errorf(0, "Node %d of the list has no `id`, or one that is not text.", i+1)
@@ -87,6 +120,9 @@ func (Dialect) ReadNodes(file textfile.File) (domain.Inventory, error) {
 			return domain.Inventory{}, file.Errorf(0, "The node `%s` has no `state`, or none of YARN's: %s.", entry.ID, strings.Join(nodeStates, ", "))
 		}
 		node := entry.node()
+		if entry.Host != "" && onHost[entry.Host] == 1 { // unlike the ID, it outlasts a restart
+			node.Name = textfile.Storable(entry.Host)
+		}
 		if entry.State == "RUNNING" && (node.Installed[domain.Memory] == 0) != (node.Installed[domain.CPU] == 0) {
 			return domain.Inventory{}, file.Errorf(0, "The node `%s` has only one of `memory` and `vCores`, but YARN reports both. %s", entry.ID, howToList)
 		}
@@ -105,11 +141,7 @@ func (Dialect) ReadNodes(file textfile.File) (domain.Inventory, error) {
 }
 
 func decodeNodes[T any](file textfile.File, text []byte) ([]T, error) {
-	var reply struct {
-		Nodes struct {
-			List []T `json:"node"`
-		} `json:"nodes"`
-	}
+	var reply nodesReply[T]
 	err := json.Unmarshal(text, &reply)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, file.Errorf(textfile.LineAt(text, syntax.Offset), "The file is not valid JSON: %v. %s", syntax, howToList)
