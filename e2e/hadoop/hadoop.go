@@ -40,7 +40,12 @@ type Options struct {
 	// Scheduler is capacity-scheduler.xml. Without it there is the queue "default".
 	Scheduler []byte
 	// Mutable turns the scheduler-conf API on. Scheduler is then only what the store starts with.
+	// Such a cluster also keeps its applications through a restart.
 	Mutable bool
+	// Failover runs a pair of ResourceManagers, whose stores are in ZooKeeper.
+	Failover bool
+	// TLS and Kerberos secure the web services. [Cluster.Get] does not work with them.
+	TLS, Kerberos bool
 	// Site is added to yarn-site.xml, and Core to core-site.xml.
 	Site, Core Properties
 	// Resources are resource types beside memory, vCores, GPU and FPGA.
@@ -51,6 +56,8 @@ type Options struct {
 type Cluster struct {
 	// URL is the address of the ResourceManager's web services.
 	URL string
+	// SecondURL is that of the other one of a pair, which stands by at first.
+	SecondURL string
 
 	dir     string
 	control string
@@ -67,7 +74,6 @@ func New(t testing.TB, options Options) *Cluster {
 	ports, err := process.FreePorts(1)
 	require.NoError(t, err)
 	c := &Cluster{dir: t.TempDir(), control: "http://" + process.Loopback(ports[0])}
-	require.NoError(t, c.configure(options))
 	require.NoError(t, c.startJVM(t.Context(), ports[0]))
 	t.Cleanup(func() {
 		c.jvm.Kill() // the containers follow it
@@ -76,26 +82,23 @@ func New(t testing.TB, options Options) *Cluster {
 		}
 	})
 	require.NoError(t, c.jvm.WaitReady(t.Context(), http.DefaultClient, c.control+"/ready"))
+	require.NoError(t, c.configure(t.Context(), options))
 	require.NoError(t, c.StartManager(t.Context()))
 	return c
 }
 
-func (c *Cluster) configure(options Options) error {
+// configure writes the daemons' files, and starts the servers that they name.
+func (c *Cluster) configure(ctx context.Context, options Options) error {
 	core, site := coreSite(), yarnSite()
-	services := []string{"webapp.address", "address", "scheduler.address", "resource-tracker.address", "admin.address"}
-	ports, err := process.FreePorts(len(services))
-	if err != nil {
-		return err
-	}
-	for i, service := range services {
-		site["yarn.resourcemanager."+service] = process.Loopback(ports[i])
-	}
-	c.URL = "http://" + process.Loopback(ports[0])
 	core["hadoop.tmp.dir"] = c.path("tmp")
 	core["hadoop.http.authentication.signature.secret.file"] = c.path("conf/secret")
 	site["yarn.node-labels.fs-store.root-dir"] = "file://" + c.path("labels")
-	if options.Mutable {
-		site["yarn.scheduler.configuration.store.class"] = "leveldb"
+	err := errors.Join(c.placeManagers(site, options), c.setUpStores(ctx, site, options))
+	if options.TLS {
+		err = errors.Join(err, c.setUpTLS(ctx, site))
+	}
+	if options.Kerberos {
+		err = errors.Join(err, c.setUpKerberos(ctx, core, site))
 	}
 	maps.Copy(core, options.Core)
 	maps.Copy(site, options.Site)
@@ -103,13 +106,11 @@ func (c *Cluster) configure(options Options) error {
 		options.Scheduler = freshScheduler.XML()
 	}
 	return errors.Join(
-		os.Mkdir(c.path("conf"), 0o700),
-		c.writeHosts(),
+		err,
 		c.writeConf("secret", []byte(rand.Text())),
 		c.writeConf("core-site.xml", core.XML()),
 		c.writeConf("yarn-site.xml", site.XML()),
 		c.writeConf("resource-types.xml", resourceTypes(options.Resources).XML()),
-		c.writeConf("log4j.properties", []byte(logSettings)),
 		c.writeConf(schedulerFile, options.Scheduler),
 	)
 }
@@ -117,6 +118,9 @@ func (c *Cluster) configure(options Options) error {
 func (c *Cluster) startJVM(ctx context.Context, port int) error {
 	classPath, err := Build(ctx)
 	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.Mkdir(c.path("conf"), 0o700), c.writeHosts(), c.writeConf("log4j.properties", []byte(logSettings))); err != nil {
 		return err
 	}
 	cmd := exec.Command("java", slices.Concat(quickJVM, []string{

@@ -43,6 +43,7 @@ log4j.appender.out.layout.ConversionPattern=%d{ABSOLUTE} %p %c{1}: %m%n
 
 func coreSite() Properties {
 	return Properties{
+		"fs.AbstractFileSystem.file.impl": "QuickFs",
 		// Users have no accounts on this machine, and one may be named like an email address.
 		"hadoop.security.group.mapping":           "org.apache.hadoop.security.NullGroupsMapping",
 		"hadoop.security.auth_to_local":           "RULE:[1:$1@$0](.*@example[.]com) DEFAULT",
@@ -70,6 +71,8 @@ func yarnSite() Properties {
 		"yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms":      "1000",
 		"yarn.nodemanager.sleep-delay-before-sigkill.ms":                        "0",
 		"yarn.nodemanager.process-kill-wait.ms":                                 "500",
+		"yarn.client.failover-sleep-base-ms":                                    "100",
+		"yarn.client.failover-sleep-max-ms":                                     "200",
 		"ipc.client.connect.retry.interval":                                     "100",
 
 		// The nodes claim more than this machine has, so they must not measure it.

@@ -77,7 +77,7 @@ final class Nodes {
     node.getNMContext().setDecommissioned(true); // such a node does not unregister
     node.getNodeStatusUpdater().stop();
     managers.active().getRMContext().getDispatcher().getEventHandler().handle(new RMNodeEvent(id, RMNodeEventType.EXPIRE));
-    node.stop();
+    new Thread(node::stop).start(); // it waits for its containers, whose ends it can no longer report
     while (isScheduled(id)) {
       Thread.sleep(20);
     }

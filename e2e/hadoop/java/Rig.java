@@ -41,14 +41,16 @@ public final class Rig {
 
     Rig rig = new Rig(Integer.parseInt(args[0]));
     rig.order("/ready", request -> {});
-    rig.order("/managers/start", request -> {
-      managers.start();
-      nodes.awaitAll();
-    });
+    rig.order("/kdc/start", request -> Services.startKdc(JSON.treeToValue(request, Services.Realm.class), dir));
+    rig.order("/zookeeper/start", request -> Services.startZooKeeper(request.asInt(), dir));
+    rig.order("/managers/start", request -> managers.start());
+    rig.order("/managers/reload", request -> managers.reload());
+    rig.order("/managers/fail-over", request -> managers.failOver(request.asBoolean()));
     rig.order("/managers/stop", request -> managers.stop());
     rig.order("/managers/refresh", request -> managers.refreshQueues());
     rig.order("/labels/add", request -> managers.addLabel(request.get("Name").asText(), request.get("Exclusive").asBoolean()));
     rig.order("/nodes/add", request -> nodes.add(JSON.treeToValue(request, Nodes.Node[].class)));
+    rig.order("/nodes/await", request -> nodes.awaitAll());
     rig.order("/nodes/kill", request -> nodes.kill(request.asText()));
     rig.query("/applications/submit", request -> applications.submit(JSON.treeToValue(request, Applications.Spec.class)));
     rig.order("/applications/kill", request -> applications.kill(request.asText()));
