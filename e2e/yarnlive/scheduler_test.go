@@ -145,8 +145,8 @@ func (s *site) testOthers(t *testing.T) {
 	s.edit(t, ofQueue("add", "root.guests", entry("capacity", "[memory=1024,vcores=1]"))+
 		"<global-updates>"+entry(prefix+"queue-mappings", "u:bob:root.speech")+"</global-updates>")
 	_, report := s.apply(t, Queue("vision", "users=ann,bob min.gpu=2 quota.gpu=2"))
-	assert.Contains(t, strings.Join(report.Warnings, " "), "added to YARN's queues: root.guests")
-	assert.Contains(t, strings.Join(report.Warnings, " "), "does not let go of root.speech")
+	assert.Contains(t, strings.Join(report.Warnings, " "), "added to YARN's queues: `root.guests`")
+	assert.Contains(t, strings.Join(report.Warnings, " "), "does not let go of `root.speech`")
 	written := s.configuration(t)
 	assert.Equal(t, "[memory=1024,vcores=1]", written[prefix+"root.guests.capacity"])
 	assert.Equal(t, "ann,bob", written[prefix+"root.vision.acl_submit_applications"])

@@ -22,8 +22,9 @@ type application struct {
 	Label                 string `json:"appNodeLabelExpression"`
 
 	Submitted int64 `json:"startedTime"`
-	Launched  int64 `json:"launchTime"`
-	Finished  int64 `json:"finishedTime"`
+	// Launched is 0 until its master is, and -1 if that runs outside the cluster.
+	Launched int64 `json:"launchTime"`
+	Finished int64 `json:"finishedTime"`
 
 	Running          int `json:"runningContainers"`
 	PreemptedWorkers int `json:"numNonAMContainerPreempted"`

@@ -3,6 +3,7 @@ package yarn
 import (
 	"context"
 	"maps"
+	"math"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -30,6 +31,8 @@ type sighting struct {
 	job domain.Job
 	// preempted counts the containers that it had lost by then.
 	preempted int
+	// ran is set once it has been seen with a container.
+	ran bool
 }
 
 // recall starts a new connection's memory with the stored jobs.
@@ -39,7 +42,7 @@ func (h *history) recall(state *domain.State) {
 	}
 	h.seen, h.told = map[string]sighting{}, map[string]time.Time{}
 	for _, job := range state.Jobs {
-		h.seen[job.ID] = sighting{job: job}
+		h.seen[job.ID] = sighting{job: job, ran: job.Admitted()}
 	}
 }
 
@@ -56,7 +59,7 @@ func (h *history) follow(job domain.Job, app application) domain.Job {
 			Reason: "YARN preempted its containers, and does not record for which application.",
 		})
 	}
-	h.seen[job.ID] = sighting{job, preempted}
+	h.seen[job.ID] = sighting{job, preempted, was.ran || job.Admitted() || preempted > 0}
 	return job
 }
 
@@ -123,7 +126,7 @@ func (h *history) exit(job domain.Job, app endedApplication, p places) domain.Ex
 	} else {
 		job.Message, job.Obstacle, exit.Surmised = "", "", true
 	}
-	if !job.Admitted() && was.preempted == 0 {
+	if exit.Surmised || !was.ran {
 		job = app.averageRun(job, p)
 	}
 	exit.Job = job
@@ -133,15 +136,19 @@ func (h *history) exit(job domain.Job, app endedApplication, p places) domain.Ex
 
 // averageRun gives a job that was never seen to run what it held on average.
 func (app endedApplication) averageRun(job domain.Job, p places) domain.Job {
-	held := app.Seconds.over(max((app.Finished-app.Launched+500)/1000, 1))
-	if app.Launched <= 0 || len(held) == 0 {
+	if len(app.Seconds.Entry) == 0 {
 		return job
 	}
+	lasted := time.Duration(app.Finished-max(app.Launched, app.Submitted)) * time.Millisecond
+	for _, seconds := range app.Seconds.Entry { // less than one of something would be rounded away, so the run is made shorter
+		lasted = min(lasted, time.Duration(min(seconds, math.MaxInt32))*time.Second)
+	}
+	held := app.Seconds.over(max(int64(lasted.Round(time.Second)/time.Second), 1))
 	pool := p.pool(app.Label)
 	if pools := p.Plan.Queues[job.Queue].Pools(); app.Label == "" && len(pools) > 0 {
 		pool = pools[0]
 	}
-	job.Started, job.Requests, job.Pod, job.Pods, job.Pools = timeOf(app.Launched), held, held, 1, []string{pool}
+	job.Started, job.Requests, job.Pod, job.Pods, job.Pools = timeOf(app.Finished).Add(-lasted), held, held, 1, []string{pool}
 	job.Charged, job.Placed = map[string]domain.Amounts{pool: held}, []domain.Placed{{Pool: pool, Pods: 1, Requests: held}}
 	return job
 }
@@ -167,7 +174,7 @@ func (app application) ending(lifetime domain.Duration) (_ domain.Outcome, reaso
 		return domain.Stopped, "It was killed."
 	case app.State == "FAILED" && code != nil:
 		return domain.Failed, "Its master ended with exit code " + code[1] + "."
-	case app.State == "FAILED" && app.Launched <= 0:
+	case app.State == "FAILED" && app.Launched == 0:
 		return domain.Failed, "YARN did not start it."
 	case app.FinalStatus == "FAILED":
 		return domain.Failed, "Its master failed, or reported a failure."

@@ -79,7 +79,7 @@ func TestTheFilesOfALoginAreChecked(t *testing.T) {
 		return fmt.Sprint([]domain.Problem(Dialect{}.CheckLogin(domain.Origin{Settings: domain.SchedulerSettings{User: user}, Login: login})))
 	}
 	assert.Equal(t, "[]", check("allot", domain.Login{Keytab: file, KerberosConfig: conf}))
-	assert.Contains(t, check("bob@LAB", domain.Login{Keytab: file, KerberosConfig: conf}), "no key of `bob@LAB`, only of allot@LAB")
+	assert.Contains(t, check("bob@LAB", domain.Login{Keytab: file, KerberosConfig: conf}), "no key of `bob@LAB`, only of `allot@LAB`")
 	assert.Contains(t, check("allot@ELSE", domain.Login{Keytab: file, KerberosConfig: conf}), "no `kdc` for the realm `ELSE`")
 	assert.Contains(t, check("allot", domain.Login{Keytab: file}), "needs the krb5.conf")
 	assert.Contains(t, check("allot", domain.Login{KerberosConfig: conf}), "needs the principal's keytab")
