@@ -29,6 +29,7 @@ func TestScheduler(t *testing.T) {
 		{"a refusal has YARN's words and changes nothing", s.testRefusal},
 		{"what is not Allot's is left alone", s.testOthers},
 		{"applications are read, stopped and recorded", s.testJobs},
+		{"a preempted application is recorded as evicted", s.testEviction},
 		{"what Allot wrote is stamped and read back", s.testReadingBack},
 		{"an admin connects, adopts and withdraws in the console", s.testConsole},
 	} {
@@ -85,6 +86,8 @@ func (s *site) testDrift(t *testing.T) {
 
 func (s *site) testRetiring(t *testing.T) {
 	old := s.start(t, job("ann", "root.legacy", 2), 2)
+	s.apply(t, Queue("vision", "min.gpu=100%"))
+	s.apply(t, Queue("vision", "weight=3"), Queue("speech", "weight=1"))
 	_, report := s.apply(t, vision)
 	assert.Contains(t, strings.Join(report.Warnings, " "), "`root.legacy` is not in the plan")
 	s.refuses(t, job("ann", "root.legacy", 1), "STOPPED")
@@ -218,6 +221,21 @@ func (s *site) testJobs(t *testing.T) {
 	assert.True(t, exits[first].Surmised, "a new connection has only what YARN remembers")
 	assert.Equal(t, running.Key(), exits[first].Job.Key())
 	assert.Positive(t, exits[first].Job.Requests[domain.Memory])
+}
+
+func (s *site) testEviction(t *testing.T) {
+	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=8"), Queue("speech", "users=bob"))
+	borrower := s.start(t, job("bob", "root.speech", 1), 1)
+	s.awaitJob(t, state, borrower, func(c *assert.CollectT, job domain.Job) { assert.True(c, job.Admitted()) })
+	s.start(t, job("ann", "root.vision", 8), 8)
+	s.awaitJob(t, state, borrower, func(c *assert.CollectT, job domain.Job) { assert.False(c, job.Admitted()) })
+	var evictions []domain.Exit
+	require.NoError(t, s.scheduler.Exits(t.Context(), state, time.Now(), func(told []domain.Exit) error {
+		evictions = domain.Keep(told, func(exit domain.Exit) bool { return exit.Job.ID == borrower })
+		return nil
+	}))
+	require.Len(t, evictions, 1)
+	assert.Equal(t, &domain.Eviction{Cause: domain.EvictedForGuarantee}, evictions[0].Eviction)
 }
 
 func (s *site) testReadingBack(t *testing.T) {

@@ -1,12 +1,12 @@
 package yarn
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/allot-project/allot/domain"
@@ -21,10 +21,10 @@ type application struct {
 	Priority              int
 	Label                 string `json:"appNodeLabelExpression"`
 
-	Submitted int64 `json:"startedTime"`
+	Submitted integer `json:"startedTime"`
 	// Launched is 0 until its master is, and -1 if that runs outside the cluster.
-	Launched int64 `json:"launchTime"`
-	Finished int64 `json:"finishedTime"`
+	Launched integer `json:"launchTime"`
+	Finished integer `json:"finishedTime"`
 
 	Running          int `json:"runningContainers"`
 	PreemptedWorkers int `json:"numNonAMContainerPreempted"`
@@ -68,46 +68,50 @@ func (m *manager) unfinished(ctx context.Context) ([]application, error) {
 	return applications, err
 }
 
-// resourceMap is a figure for each resource. Hadoop writes it as an object that has the key "entry" once for each.
-type resourceMap struct{ Entry resourceEntries }
+// list reads Hadoop's three ways to write one: an array, a single object, and the same key once for each element.
+type list[T any] []T
 
-type resourceEntries map[domain.Resource]int64
-
-// UnmarshalJSON adds one entry, or a list of them.
-func (e *resourceEntries) UnmarshalJSON(text []byte) error {
-	if text[0] != '[' {
+// UnmarshalJSON adds to the list.
+func (l *list[T]) UnmarshalJSON(text []byte) error {
+	if text[0] == '{' {
 		text = slices.Concat([]byte("["), text, []byte("]"))
 	}
-	var entries []struct {
-		Key   string
-		Value json.Number
-	}
-	err := json.Unmarshal(text, &entries)
-	if *e == nil {
-		*e = resourceEntries{}
-	}
-	for _, entry := range entries {
-		if value, _ := strconv.ParseInt(entry.Value.String(), 10, 64); value > 0 {
-			(*e)[resourceNamed(textfile.Storable(entry.Key))] = value
-		}
-	}
+	var more []T
+	err := json.Unmarshal(text, &more)
+	*l = append(*l, more...)
 	return err
 }
 
+// integer may stand in quotes.
+type integer int64
+
+// UnmarshalJSON reads it with or without them.
+func (n *integer) UnmarshalJSON(text []byte) error {
+	return json.Unmarshal(bytes.Trim(text, `"`), (*int64)(n))
+}
+
+// resourceMap has a figure for each resource.
+type resourceMap struct {
+	Entry list[struct {
+		Key   string
+		Value integer
+	}]
+}
+
 // over returns the figures as amounts, each divided by some number and rounded.
-func (m resourceMap) over(divisor int64) domain.Amounts {
+func (m resourceMap) over(divisor integer) domain.Amounts {
 	amounts := domain.Amounts{}
-	for r, value := range m.Entry {
-		if whole := (value + divisor/2) / divisor; whole > 0 {
+	for _, entry := range m.Entry {
+		if r, whole := resourceNamed(textfile.Storable(entry.Key)), (entry.Value+divisor/2)/divisor; whole > 0 {
 			amounts[r] = min(domain.Amount(whole).Times(unitOf(r)), domain.MaxAmount)
 		}
 	}
 	return amounts
 }
 
-func timeOf(milliseconds int64) time.Time {
+func timeOf(milliseconds integer) time.Time {
 	if milliseconds <= 0 {
 		return time.Time{}
 	}
-	return time.UnixMilli(milliseconds).UTC()
+	return time.UnixMilli(int64(milliseconds)).UTC()
 }

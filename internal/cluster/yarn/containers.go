@@ -20,7 +20,7 @@ type container struct {
 	ID        string      `json:"containerId"`
 	Node      string      `json:"assignedNodeId"`
 	State     string      `json:"containerState"`
-	Started   int64       `json:"startedTime"`
+	Started   integer     `json:"startedTime"`
 	Resources resourceMap `json:"allocatedResources"`
 }
 
@@ -42,8 +42,8 @@ func (cache *containerCache) fill(ctx context.Context, rm *manager, applications
 		if app.Running <= 0 {
 			continue
 		}
-		if list, known := (*cache)[app.ID]; known && list.of.Running == app.Running && reflect.DeepEqual(list.of.Usage, app.Usage) {
-			app.containers, next[app.ID] = list.of.containers, list
+		if was, known := (*cache)[app.ID]; known && was.of.Running == app.Running && reflect.DeepEqual(was.of.Usage, app.Usage) {
+			app.containers, next[app.ID] = was.of.containers, was
 		}
 		if time.Since(next[app.ID].read) > containersLife {
 			due = append(due, app)
@@ -78,7 +78,7 @@ func (m *manager) containers(ctx context.Context, id string) ([]container, error
 	for _, attempt := range attempts.AppAttempts.AppAttempt {
 		latest = max(latest, attempt.AppAttemptID)
 	}
-	var reply struct{ Container []container }
+	var reply struct{ Container list[container] }
 	err := m.get(ctx, path+"/"+url.PathEscape(latest)+"/containers", nil, &reply)
 	slices.SortFunc(reply.Container, func(a, b container) int { return strings.Compare(a.ID, b.ID) })
 	return slices.DeleteFunc(reply.Container, func(c container) bool { return c.State == "COMPLETE" }), err

@@ -3,7 +3,6 @@ package yarn
 import (
 	"context"
 	"maps"
-	"math"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -136,19 +135,21 @@ func (h *history) exit(job domain.Job, app endedApplication, p places) domain.Ex
 
 // averageRun gives a job that was never seen to run what it held on average.
 func (app endedApplication) averageRun(job domain.Job, p places) domain.Job {
-	if len(app.Seconds.Entry) == 0 {
+	if len(app.Seconds.over(1)) == 0 {
 		return job
 	}
-	lasted := time.Duration(app.Finished-max(app.Launched, app.Submitted)) * time.Millisecond
-	for _, seconds := range app.Seconds.Entry { // less than one of something would be rounded away, so the run is made shorter
-		lasted = min(lasted, time.Duration(min(seconds, math.MaxInt32))*time.Second)
+	began := max(app.Launched, app.Submitted)
+	for _, seconds := range app.Seconds.Entry {
+		if seconds.Value > 0 { // less than one of something would be rounded away, so the run is made shorter
+			began = max(began, app.Finished-1000*seconds.Value)
+		}
 	}
-	held := app.Seconds.over(max(int64(lasted.Round(time.Second)/time.Second), 1))
+	held := app.Seconds.over(max((app.Finished-began+500)/1000, 1))
 	pool := p.pool(app.Label)
 	if pools := p.Plan.Queues[job.Queue].Pools(); app.Label == "" && len(pools) > 0 {
 		pool = pools[0]
 	}
-	job.Started, job.Requests, job.Pod, job.Pods, job.Pools = timeOf(app.Finished).Add(-lasted), held, held, 1, []string{pool}
+	job.Started, job.Requests, job.Pod, job.Pods, job.Pools = timeOf(began), held, held, 1, []string{pool}
 	job.Charged, job.Placed = map[string]domain.Amounts{pool: held}, []domain.Placed{{Pool: pool, Pods: 1, Requests: held}}
 	return job
 }

@@ -101,7 +101,8 @@ func (p places) addHeld(job *domain.Job, app application) {
 	if len(job.Charged) == 0 {
 		return
 	}
-	job.RunningPods, job.Placed = domain.Amount(max(app.Running, 1)), p.placed(*job, app)
+	job.RunningPods = domain.Amount(max(app.Running, 1))
+	job.Placed = p.placed(*job, app)
 	job.Started = timeOf(max(app.Launched, app.Submitted))
 	if len(app.containers) > 0 {
 		job.Started = timeOf(max(app.Submitted, slices.MinFunc(app.containers, func(a, b container) int { return cmp.Compare(a.Started, b.Started) }).Started))
