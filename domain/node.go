@@ -32,7 +32,7 @@ type Node struct {
 
 	// Installed is what the node offers to jobs when all of it is healthy.
 	// A card counts once: under GPU, or its memory under SharedGPU, or its
-	// partitions under their own names.
+	// partitions under their own names. See OffersCardsBothWays for the exception.
 	Installed Amounts `json:"installed"`
 	// Healthy is Installed without the devices that have failed.
 	Healthy Amounts `json:"healthy"`
@@ -170,6 +170,12 @@ func (n Node) busy() bool {
 		}
 	}
 	return false
+}
+
+// OffersCardsBothWays reports whether a job can have any of the node's cards whole, though they are shared too.
+// They then count under both GPU and SharedGPU, and Used has under each what the other's jobs have made unavailable.
+func (n Node) OffersCardsBothWays() bool {
+	return n.Installed[SharedGPU] > 0 && n.GPU.Cards > 0 && n.Installed[GPU] == n.GPU.Cards
 }
 
 // TakesWork reports whether a new job may start on the node.

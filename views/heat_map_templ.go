@@ -181,7 +181,7 @@ func HeatMap(s Shell, d HeatMapData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = madeUpUseNotice(s.Scope).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = savedUseNotice(s.Scope).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

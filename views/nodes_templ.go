@@ -29,8 +29,8 @@ func nodeStateNames() (names []string) {
 
 func (s Shell) nodesLink() Link { return Link{string(inNodes), s.At().Page("nodes")} }
 
-// showsUse reports whether anything is known of what runs on the nodes. Of
-// planning-only clusters that holds for the demo alone.
+// showsUse reports whether anything is known of what runs on the nodes. A saved
+// list of Kubernetes nodes does not say, so only the demo's has any use.
 func (s Scope) showsUse() bool {
 	return s.Cluster.Live() || slices.ContainsFunc(s.Capacity.Pools, func(p *domain.PoolCapacity) bool { return len(p.Used) > 0 })
 }
@@ -183,7 +183,7 @@ func NodeList(s Shell, l Listing, nodes []domain.Node, models []string) templ.Co
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = madeUpUseNotice(s.Scope).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = savedUseNotice(s.Scope).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -663,7 +663,7 @@ func NodePage(s Shell, node domain.Node, pods []domain.JobPod, history []event.N
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = madeUpUseNotice(s.Scope).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = savedUseNotice(s.Scope).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1434,7 +1434,7 @@ func nodeResources(s Shell, node domain.Node) templ.Component {
 	})
 }
 
-func madeUpUseNotice(s Scope) templ.Component {
+func savedUseNotice(s Scope) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1452,7 +1452,9 @@ func madeUpUseNotice(s Scope) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if !s.Cluster.Live() && s.showsUse() {
-			templ_7745c5c3_Err = notice(plain, "The use of these nodes is made up for the demo. Nothing runs on them.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = notice(plain, either(s.Cluster.Scheduler.OnKubernetes(),
+				"The use of these nodes is made up for the demo. Nothing runs on them.",
+				"The use of these nodes is as it was when their list was saved.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1546,7 +1548,7 @@ func nodeHistory(history []event.NodeEvent) templ.Component {
 						var templ_7745c5c3_Var71 string
 						templ_7745c5c3_Var71, templ_7745c5c3_Err = templ.JoinStringErrs(e.Cause)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/nodes.templ`, Line: 289, Col: 17}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/nodes.templ`, Line: 291, Col: 17}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var71))
 						if templ_7745c5c3_Err != nil {
@@ -1559,7 +1561,7 @@ func nodeHistory(history []event.NodeEvent) templ.Component {
 						var templ_7745c5c3_Var72 string
 						templ_7745c5c3_Var72, templ_7745c5c3_Err = templ.JoinStringErrs(e.Remark)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/nodes.templ`, Line: 290, Col: 43}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/nodes.templ`, Line: 292, Col: 43}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var72))
 						if templ_7745c5c3_Err != nil {

@@ -34,8 +34,10 @@ func (s *Scheduler) Existing(ctx context.Context) ([]textfile.File, error) {
 	return files, nil
 }
 
-const qosColumns = "Name,Priority,Preempt,Flags,UsageFactor,GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpJobs,GrpSubmit,GrpWall," +
-	"MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,MaxJobsPA,MaxSubmitPA,MinTRES"
+// qosColumns has every setting of a QOS, so that none is lost unlisted. The default columns lack some.
+const qosColumns = "Name,Priority,Flags,Preempt,PreemptMode,PreemptExemptTime,GraceTime,UsageFactor,UsageThreshold,LimitFactor,MinPrioThreshold," +
+	"GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpJobs,GrpJobsAccrue,GrpSubmit,GrpWall,MinTRES,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall," +
+	"MaxTRESPU,MaxTRESRunMinsPU,MaxJobsPU,MaxJobsAccruePU,MaxSubmitPU,MaxTRESPA,MaxTRESRunMinsPA,MaxJobsPA,MaxJobsAccruePA,MaxSubmitPA,Description"
 
 func (s *Scheduler) dump(ctx context.Context) (dump []byte, err error) {
 	_, cluster, err := readConfig(ctx, s.run)

@@ -21,6 +21,8 @@ const (
 var (
 	// gresDetail is as in "gpu:v100:8(S:0-1)" and "gpu:v100:2(IDX:0,3)".
 	gresDetail = regexp.MustCompile(`\([^)]*\)|:no_consume`)
+	// cardShares has the use of each card in "shard:a100:3(2/4,1/4,0/4)".
+	cardShares = regexp.MustCompile(`[(,]0*[1-9]\d*/\d+`)
 	// cardMemory is a feature or a GPU's type that ends like "a100_80gb".
 	cardMemory = regexp.MustCompile(`(?i)(?:^|[_-])([1-9]\d{0,2})gb$`)
 )
@@ -48,7 +50,7 @@ func parseGRES(text string) (t tres, unread []string) {
 	return t, unread
 }
 
-// countResources counts each card once: whole, as its MIG slices, or as the memory of its shards.
+// countResources counts a card as whole or as its MIG slices. A whole one with shards counts as their memory too, since a job can have it either way.
 func countResources(node *domain.Node, installed, used tres, features []string) {
 	var models []string
 	var units domain.Amount
@@ -80,7 +82,7 @@ func countResources(node *domain.Node, installed, used tres, features []string) 
 		node.Notes = append(node.Notes, "Slurm does not count the physical cards, so their number is estimated from the MIG slices.")
 	}
 	if whole > 0 && installed[tresShard] > 0 {
-		gpus.Sharing, gpus.SlotsPerCard = shards, domain.DivideUp(installed[tresShard], whole)
+		gpus.Sharing, gpus.SlotsPerCard = shards, domain.DivideUp(installed[tresShard], shardedCards(installed, installed))
 		if gpus.MemoryPerCard == 0 {
 			node.Notes = append(node.Notes, fmt.Sprintf(
 				"No feature such as `80gb` gives the cards' memory, so a shard counts as %s.", domain.SharedGPU.Format(assumedShard)))
@@ -89,10 +91,31 @@ func countResources(node *domain.Node, installed, used tres, features []string) 
 
 	shard := shardOf(gpus)
 	node.GPU, node.Installed, node.Used = gpus, installed.amounts(shard), used.amounts(shard)
-	if gpus.Sharing == shards { // a job may still take one of these cards whole
-		node.Used[domain.SharedGPU] = node.Used[domain.SharedGPU].Plus(node.Used[domain.GPU].Times(gpus.SlotsPerCard).Times(shard))
-		delete(node.Installed, domain.GPU)
-		delete(node.Used, domain.GPU)
+}
+
+// shardedCards returns how many of the whole cards in t have shards. If those have types, only cards of the same types do.
+func shardedCards(installed, t tres) domain.Amount {
+	var has, typed domain.Amount
+	for name := range installed {
+		if kind, is := strings.CutPrefix(name, tresShard+":"); is {
+			has, typed = has.Plus(installed[tresGPU+":"+kind]), typed.Plus(t[tresGPU+":"+kind])
+		}
+	}
+	if has == 0 {
+		return t.amounts(1)[domain.GPU]
+	}
+	return typed
+}
+
+// countSharedCards takes the shards of a card that a job has whole, and the whole of a card on which jobs have shares.
+func countSharedCards(node *domain.Node, installed, used tres, gresUsed string) {
+	shared := domain.Amount(len(cardShares.FindAllString(gresUsed, -1)))
+	if gpus := node.GPU; gpus.Sharing == shards {
+		shared = max(shared, domain.DivideUp(used[tresShard], gpus.SlotsPerCard)) // Slurm 22.05 does not list the cards
+		node.Used.Add(domain.Amounts{domain.SharedGPU: shardedCards(installed, used).Times(gpus.SlotsPerCard).Times(shardOf(gpus))})
+	}
+	if shared > 0 && node.GPU.Sharing != domain.MIG {
+		node.Used[domain.GPU] = min(node.Used[domain.GPU].Plus(shared), node.Installed[domain.GPU])
 	}
 }
 

@@ -21,6 +21,9 @@ type importer struct {
 	partitions map[string]*nodeGroup
 	qos        map[string]*sharedQOS
 
+	// settings has those of slurm.conf outside the lines of nodes and partitions, by the name in lowercase.
+	settings map[string]option
+
 	tenants, queues cluster.Names
 	// origins has the statement behind each tenant and queue, and weights its fair share.
 	origins map[domain.Holder]*statement
@@ -29,28 +32,40 @@ type importer struct {
 	lines int
 }
 
-// Import reads any of slurm.conf, a dump of the associations, and a list of QOS. Without a dump, each QOS is a queue.
+// Import reads any of slurm.conf, a dump of the associations, and a list of QOS, or else Allot's own export.
+// Without a dump, each QOS is a queue.
 func (Dialect) Import(files []textfile.File, inventory domain.Inventory) (cluster.Imported, error) {
 	im := importer{
 		inventory: inventory, shard: largestShard(inventory.Nodes), partitions: map[string]*nodeGroup{}, qos: map[string]*sharedQOS{},
-		tenants: cluster.Names{domain.RootTenant: true}, queues: cluster.Names{},
+		settings: map[string]option{},
+		tenants:  cluster.Names{domain.RootTenant: true}, queues: cluster.Names{},
 		origins: map[domain.Holder]*statement{}, weights: map[domain.Holder]domain.Amount{},
 	}
 	im.Plan, im.ClusterNames = domain.Plan{}.Clone(), true
 	var statements []*statement
-	for _, file := range files {
-		found, err := im.read(file)
+	count := map[string]int{}
+	for i, file := range files {
+		text, err := im.textOf(file)
+		switch exported := isExport.Match(text); {
+		case err != nil:
+			return cluster.Imported{}, err
+		case exported && len(files) > 1:
+			return cluster.Imported{}, file.Errorf(0, "Allot exported this file, and it has a whole plan. Import it by itself.")
+		case exported:
+			return im.importExport(file, linesOf(text))
+		}
+		found, err := im.read(file, text)
 		if err != nil {
 			return cluster.Imported{}, err
 		}
+		for _, s := range found {
+			s.source = i
+			count[s.kind]++
+		}
 		statements = append(statements, found...)
 	}
-	if len(statements) == 0 {
+	if len(statements) == count[kindNodes]+count[kindNodeSet] {
 		return cluster.Imported{}, textfile.File{}.Errorf(0, "The files have no partition, account or QOS. %s", whatToImport)
-	}
-	count := map[string]int{}
-	for _, s := range statements {
-		count[s.kind]++
 	}
 	if err := cluster.CheckHolders(textfile.File{}, max(count[kindAccount], count[kindQOS])); err != nil {
 		return cluster.Imported{}, err
@@ -71,9 +86,11 @@ func (Dialect) Import(files []textfile.File, inventory domain.Inventory) (cluste
 }
 
 func (im *importer) lose(s *statement, format string, args ...any) {
-	im.Losses = append(im.Losses, cluster.Loss{
-		File: s.file.Name, Line: s.line, Subject: s.subject(), Reason: textfile.Storable(fmt.Sprintf(format, args...)),
-	})
+	im.Losses = append(im.Losses, s.loss(format, args...))
+}
+
+func (s *statement) loss(format string, args ...any) cluster.Loss {
+	return cluster.Loss{File: s.file.Name, Line: s.line, Subject: s.subject(), Reason: textfile.Storable(fmt.Sprintf(format, args...))}
 }
 
 // unsaid has the values, in lowercase, that Slurm prints for an option that nobody has set.
@@ -88,12 +105,12 @@ var unsaid = map[string][]string{
 	"overtimelimit":        {"none"},
 	"adminlevel":           {"none"},
 	"preemptexempttime":    {"none", "00:00:00"},
-	"usagefactor":          {"1.000000"},
-	"usage_factor":         {"1"},
+	"usagefactor":          {"1", "1.000000"},
 	"gracetime":            {"0", "00:00:00"},
-	"limits.grace_time":    {"0"},
-	"preemptmode":          {"cluster"},
-	"preempt.mode":         {"disabled"},
+	"preemptmode":          {"cluster", "disabled"},
+	"resumetimeout":        {"global"},
+	"suspendtimeout":       {"global"},
+	"suspendtime":          {"global"},
 	"state":                {"up"},
 	"minnodes":             {"0"},
 	"priority":             {"0"},
@@ -101,8 +118,8 @@ var unsaid = map[string][]string{
 	"prioritytier":         {"1"},
 }
 
-// loseTheRest lists the options that the plan has not taken up. Nodes come from the inventory, not from an import.
-func (im *importer) loseTheRest(s *statement) {
+// rest lists the options that someone has set, and that the plan has not taken up.
+func (s *statement) rest() string {
 	var rest []string
 	for _, id := range domain.SortedNames(s.options) {
 		o := s.options[id]
@@ -110,89 +127,18 @@ func (im *importer) loseTheRest(s *statement) {
 			rest = append(rest, fmt.Sprintf("`%.60s=%.60s`", o.name, o.value))
 		}
 	}
-	switch {
-	case len(rest) == 0 || s.kind == kindNodes:
+	return strings.Join(rest, ", ")
+}
+
+// loseTheRest passes over nodes, which come from the inventory and not from an import.
+func (im *importer) loseTheRest(s *statement) {
+	switch rest := s.rest(); {
+	case rest == "" || s.kind == kindNodes:
 	case s.kind == kindPartition:
-		im.lose(s, "A plan has no place for these, which stay in slurm.conf: %s.", strings.Join(rest, ", "))
+		im.lose(s, "A plan has no place for these, which stay in slurm.conf: %s.", rest)
 	default:
-		im.lose(s, "A plan has no place for these, so Allot's accounts will not have them: %s.", strings.Join(rest, ", "))
+		im.lose(s, "A plan has no place for these, so Allot's accounts will not have them: %s.", rest)
 	}
-}
-
-// bounds is what Allot can say of the limits of an association or a QOS.
-type bounds struct {
-	limits domain.Limits
-	jobs   domain.Limit
-	// stopped is set by a limit of 0 on what every job needs. Allot says that in other ways than by a limit.
-	stopped bool
-}
-
-// takeBounds reads an option with TRES and some with a number of jobs, of which the lowest counts.
-func (im *importer) takeBounds(s *statement, tresOption string, jobsOptions ...string) (bounds, error) {
-	b := bounds{limits: domain.Limits{}}
-	t, err := parseTRES(s.take(tresOption))
-	if err != nil {
-		return b, s.errorf("`%s` %v.", tresOption, err)
-	}
-	for _, name := range domain.SortedNames(t) {
-		switch r, unit, known := resourceOf(name, im.shard); {
-		case t[name] == 0 && slices.Contains([]string{tresCPU, tresMemory, "node"}, name):
-			b.stopped = true
-		case known:
-			b.limits[r] = domain.LimitOf(b.limits[r].Cap(min(t[name].Times(unit), domain.MaxAmount)))
-		default:
-			im.lose(s, "Allot does not count `%.60s`, so its limit of %d in `%s` is left out.", name, t[name], tresOption)
-		}
-	}
-	for _, option := range jobsOptions {
-		jobs, err := takeNumber(s, option)
-		if err != nil {
-			return b, err
-		}
-		if n, limited := jobs.Get(); jobs.Forbids() {
-			b.stopped = true
-		} else if limited {
-			b.jobs = domain.LimitOf(b.jobs.Cap(min(n, domain.MaxApplications)))
-		}
-	}
-	return b, nil
-}
-
-// within returns the lower of each limit.
-func (b bounds) within(other bounds) bounds {
-	both := bounds{limits: domain.Limits{}, jobs: b.jobs, stopped: b.stopped || other.stopped}
-	for _, limits := range []domain.Limits{b.limits, other.limits} {
-		for r, amount := range limits.All() {
-			both.limits[r] = domain.LimitOf(both.limits[r].Cap(amount))
-		}
-	}
-	if n, limited := other.jobs.Get(); limited {
-		both.jobs = domain.LimitOf(b.jobs.Cap(n))
-	}
-	return both
-}
-
-func takeNumber(s *statement, option string) (domain.Limit, error) {
-	text := s.take(option)
-	if text == "" || text == unlimited {
-		return domain.Limit{}, nil
-	}
-	n, ok := parseCount(text, false)
-	if !ok || strings.Contains(text, ".") {
-		return domain.Limit{}, s.errorf("`%s` must be a whole number, not `%.30s`.", option, text)
-	}
-	return domain.LimitOf(n), nil
-}
-
-// takeClosed reports whether any of the options lets no job be submitted. It leaves any other number as a loss.
-func takeClosed(s *statement, options ...string) (closed bool) {
-	for _, option := range options {
-		if s.options[strings.ToLower(option)].value == "0" {
-			s.take(option)
-			closed = true
-		}
-	}
-	return closed
 }
 
 // takeWeight counts "parent", which a dump may give as the largest number, as 1.

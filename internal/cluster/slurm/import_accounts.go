@@ -16,26 +16,23 @@ type account struct {
 	depth    int
 	children []*account
 	users    []*statement
+
+	choice qosChoice
+	// qos is that of its jobs, and has no limits if the files lack it.
+	qos *sharedQOS
+	// replaced has the Grp limits that a QOS sets aside for every queue under it, and for itself if it is one.
+	replaced bounds
 }
 
-// sharedQOS is a QOS, which several accounts may have.
-type sharedQOS struct {
-	*statement
-	total, perUser bounds
-	closed         bool
-	priority       int
-	wall           domain.Duration
-	queues         []string
-}
+// isQueue reports whether jobs can be submitted to the account itself.
+func (a *account) isQueue() bool { return len(a.users) > 0 || len(a.children) == 0 && a.parent != nil }
 
 // inherited is what an account hands down.
 type inherited struct {
 	tenant string
-	// total bounds everything under the account together, and perUser each user.
-	total, perUser bounds
-	closed         bool
-	qos            string
-	wall           domain.Duration
+	// total bounds everything under the account together, and eachUser each user. barring has the Grp limits that let no job run.
+	total, barring, eachUser bounds
+	wall                     domain.Duration
 }
 
 func (im *importer) addAccounts(statements []*statement) error {
@@ -48,24 +45,36 @@ func (im *importer) addAccounts(statements []*statement) error {
 	}
 	if len(root.children)+len(root.users) == 0 && root.line == 0 {
 		for _, name := range domain.SortedNames(im.qos) {
-			q := im.qos[name]
-			s := newStatement(q.file, q.line, kindQOS, name)
-			s.set(defaultQOS, name)
-			root.children = append(root.children, &account{statement: s, parent: root})
+			if q := im.qos[name]; !im.isPartitionQOS(name) {
+				s := newStatement(q.file, q.line, kindQOS, name)
+				s.set(qosList, name)
+				root.children = append(root.children, &account{statement: s, parent: root})
+			}
 		}
 	}
+	im.findQOS(root, qosChoice{})
 	if err := im.addAccount(root, inherited{}); err != nil {
 		return err
 	}
-	for _, q := range im.qos {
-		switch shared := len(q.total.limits) > 0 || q.total.jobs.IsSet(); {
-		case len(q.queues) == 0 && (shared || len(q.perUser.limits) > 0 || q.perUser.jobs.IsSet() || q.priority > 0 || q.wall > 0 || q.total.stopped || q.perUser.stopped || q.closed):
-			im.lose(q.statement, "It is no account's default QOS, so its limits and its priority are left out.")
-		case len(q.queues) > 1 && shared:
-			im.lose(q.statement, "Its Grp limits hold for %s together. In the plan each has them to itself.", domain.ListNames(q.queues))
-		}
-	}
+	im.loseOfQOS()
 	return nil
+}
+
+// findQOS goes first, since which limits of an account count depends on the QOS of those under it.
+func (im *importer) findQOS(a *account, above qosChoice) {
+	a.choice = im.takeQOSChoice(a.statement, above)
+	a.qos = cmp.Or(im.qos[a.choice.name()], &sharedQOS{})
+	for _, child := range a.children {
+		im.findQOS(child, a.choice)
+	}
+	if a.isQueue() {
+		a.replaced = a.qos.replaces
+	} else if len(a.children) > 0 {
+		a.replaced = a.children[0].replaced
+	}
+	for _, child := range a.children {
+		a.replaced = a.replaced.alsoIn(child.replaced)
+	}
 }
 
 // growTree leaves out the accounts that Allot wrote.
@@ -113,76 +122,28 @@ func (im *importer) growTree(statements []*statement) (*account, error) {
 	return root, nil
 }
 
-func (im *importer) readQOS(statements []*statement) error {
-	for _, s := range statements {
-		if s.kind != kindQOS {
-			continue
-		}
-		if strings.HasPrefix(s.take("Description"), names("").owner()) {
-			clear(s.options)
-			continue
-		}
-		if im.qos[s.name] != nil {
-			return s.errorf("It is there twice.")
-		}
-		total, totalErr := im.takeBounds(s, grpTRES, grpJobs)
-		perUser, perUserErr := im.takeBounds(s, "MaxTRESPerUser", "MaxJobsPerUser")
-		rank, rankErr := takeNumber(s, priority)
-		if err := cmp.Or(totalErr, perUserErr, rankErr); err != nil {
-			return err
-		}
-		n, _ := rank.Get()
-		if n > domain.MaxPriority {
-			im.lose(s, "Its priority of %d becomes %d, the highest in a plan.", n, domain.MaxPriority)
-		}
-		im.qos[s.name] = &sharedQOS{statement: s, total: total, perUser: perUser, closed: takeClosed(s, grpSubmitJobs, "MaxSubmitJobsPerUser"), priority: int(min(n, domain.MaxPriority)), wall: takeWall(s)}
-	}
-	return nil
-}
-
-// takeQOS returns the QOS that jobs get which name none, if the association says.
-func takeQOS(s *statement) string {
-	name := strings.ToLower(s.take(defaultQOS))
-	if list := qosOf(s.options["qos"].value); len(list) == 1 && !strings.ContainsAny(s.options["qos"].value[:1], "+-") && cmp.Or(name, list[0].qos) == list[0].qos {
-		return strings.ToLower(s.take(qosList))
-	}
-	return name
-}
-
 // addAccount makes a tenant of an account that has others under it, and a queue of one that has none, or has users too.
 func (im *importer) addAccount(a *account, above inherited) error {
-	total, totalErr := im.takeBounds(a.statement, grpTRES, grpJobs)
-	perUser, perUserErr := im.takeBounds(a.statement, "", "MaxJobs")
+	total, totalErr := im.takeBounds(a.statement, groupBounds)
+	eachUser, eachUserErr := im.takeBounds(a.statement, eachUserBounds)
 	weight, weightErr := im.takeWeight(a.statement)
-	if err := cmp.Or(totalErr, perUserErr, weightErr); err != nil {
+	if err := cmp.Or(totalErr, eachUserErr, weightErr); err != nil {
 		return err
 	}
+	if aside := total.alsoIn(a.replaced); len(aside) > 0 {
+		im.lose(a.statement, "Slurm takes the Grp limit of its jobs' QOS instead, so its own for %s is left out.", domain.ListNames(domain.SortedNames(aside)))
+	}
+	own, barring := total.without(a.replaced).split()
+	own = own.capped(above.total) // a plan refuses a limit above the parent's
 	here := inherited{
-		tenant: domain.RootTenant, total: total.within(above.total), perUser: above.perUser,
-		closed: takeClosed(a.statement, grpSubmitJobs, "MaxSubmitJobs") || above.closed, qos: cmp.Or(takeQOS(a.statement), above.qos),
-		wall: cmp.Or(takeWall(a.statement), above.wall),
+		tenant: domain.RootTenant, total: own.within(above.total), barring: barring.before(above.barring),
+		eachUser: eachUser.before(above.eachUser), wall: cmp.Or(takeWall(a.statement), above.wall),
 	}
-	if perUser.jobs.IsSet() || perUser.stopped { // the nearest counts, not the lowest
-		here.perUser = perUser
-	}
-	own := total
-	for r := range own.limits { // a plan refuses a limit above the parent's
-		own.limits[r] = here.total.limits[r]
-	}
-	if own.jobs.IsSet() {
-		own.jobs = here.total.jobs
-	}
-	remarks := a.take("Description")
-	if runes := []rune(remarks); remarks == a.name || len(runes) > domain.MaxRemarksLength || domain.CheckText(remarks) != nil {
-		if remarks != a.name {
-			im.lose(a.statement, "Its description is too long for remarks, or is not text.")
-		}
-		remarks = ""
-	}
+	remarks := im.takeRemarks(a)
 
 	switch {
 	case a.parent == nil:
-		if here.total = (bounds{stopped: total.stopped}); len(total.limits) > 0 || total.jobs.IsSet() {
+		if here.total = nil; len(own) > 0 {
 			im.lose(a.statement, "A plan has no limit for the whole cluster, so its Grp limits are left out.")
 		}
 	case len(a.children) == 0:
@@ -190,7 +151,7 @@ func (im *importer) addAccount(a *account, above inherited) error {
 		return im.addQueue(a, here, own, weight, remarks)
 	default:
 		here.tenant = im.tenants.Take(a.name, a.parent.name)
-		im.Plan.PutTenant(here.tenant, domain.Tenant{Parent: above.tenant, Remarks: remarks, MaxApplications: own.jobs})
+		im.Plan.PutTenant(here.tenant, domain.Tenant{Parent: above.tenant, Remarks: remarks, MaxApplications: own.jobs()})
 		im.note(domain.TenantHolder(here.tenant), a, weight)
 	}
 	for _, child := range a.children {
@@ -205,9 +166,21 @@ func (im *importer) addAccount(a *account, above inherited) error {
 		}
 	}
 	if a.parent != nil {
-		im.limitTenant(a, here.tenant, own.limits)
+		im.limitTenant(a, here.tenant, own.limits(im.shard))
 	}
 	return nil
+}
+
+func (im *importer) takeRemarks(a *account) string {
+	remarks := a.take("Description")
+	if remarks == a.name {
+		return ""
+	}
+	if len([]rune(remarks)) > domain.MaxRemarksLength || domain.CheckText(remarks) != nil {
+		im.lose(a.statement, "Its description is too long for remarks, or is not text.")
+		return ""
+	}
+	return remarks
 }
 
 func (im *importer) note(h domain.Holder, a *account, weight domain.Amount) {
@@ -239,37 +212,58 @@ func (im *importer) addQueue(a *account, here inherited, own bounds, weight doma
 	if a.parent != nil {
 		qualifier = a.parent.name
 	}
-	name, queue := im.queues.Take(a.name, qualifier), domain.NewQueue()
-	if q, known := im.qos[here.qos]; known {
-		q.queues = append(q.queues, name)
-		own, here.perUser, here.closed, queue.Priority = own.within(q.total), here.perUser.within(q.perUser), here.closed || q.closed, q.priority
-		here.wall = cmp.Or(q.wall, here.wall)
-	} else if here.qos != "" && here.qos != "normal" {
-		im.lose(a.statement, "Its QOS `%.70s` is not in the files, so any limits of that are left out.", here.qos)
+	name, queue, q := im.queues.Take(a.name, qualifier), domain.NewQueue(), a.qos
+	q.queues = append(q.queues, name)
+	if q.statement == nil && a.choice.name() != normalQOS {
+		im.lose(a.statement, "Its QOS `%.70s` is not in the files, so any limits of that are left out.", a.choice.name())
 	}
-	queue.Tenant, queue.Remarks, queue.Quota, queue.MaxApplications = here.tenant, remarks, own.limits, own.jobs
-	queue.MaxRunTime = here.wall
-	if n, limited := own.jobs.Get(); limited {
-		queue.MaxApplications = domain.LimitOf(here.total.jobs.Cap(n))
+	if passed := here.total.alsoIn(q.replaces); len(passed) > 0 {
+		im.lose(a.statement, "Its QOS `%.70s` lets it past the limit for %s of an account above it. In the plan that limit holds for it too.",
+			q.name, domain.ListNames(domain.SortedNames(passed)))
 	}
-	switch {
-	case here.total.stopped || own.stopped || here.perUser.stopped:
+	own = own.within(q.total).within(q.perAccount).capped(here.total)
+
+	queue.Tenant, queue.Remarks, queue.Quota, queue.MaxApplications = here.tenant, remarks, own.limits(im.shard), own.jobs()
+	queue.Priority, queue.MaxRunTime = q.priority, cmp.Or(q.wall, here.wall)
+	switch all := own.within(here.barring.without(q.replaces)).within(q.forEachUser(here.eachUser)); {
+	case all.stopped():
 		queue.State = domain.QueueHeld
-	case here.closed:
+	case all.closed():
 		queue.State = domain.QueueDraining
 	}
 	if err := im.addMembers(&queue, a, here); err != nil {
 		return err
 	}
+	im.limitByPercent(&queue, a)
 	im.Plan.PutQueue(name, queue)
 	im.note(domain.QueueHolder(name), a, weight)
 	return nil
 }
 
+// limitByPercent gives a queue the limits of a relative QOS, as its maximums.
+func (im *importer) limitByPercent(queue *domain.Queue, a *account) {
+	if len(a.qos.percent) == 0 {
+		return
+	}
+	for pool, allocation := range queue.Allocations {
+		allocation.Max = domain.Shares{}
+		for name, n := range a.qos.percent {
+			if r, _, known := resourceOf(name, im.shard); known {
+				allocation.Max[r] = domain.Share{Percent: domain.Percent(min(n, 100)) * domain.Whole / 100}
+			}
+		}
+		queue.Allocations[pool] = allocation
+	}
+	if queue.Tenant != domain.RootTenant || len(im.Plan.Pools) > 1 {
+		im.lose(a.statement, "The limits of its QOS `%.70s` are percentages of the whole cluster. In the plan they are of what its tenant has in each pool.", a.qos.name)
+	}
+}
+
 // addMembers gives the queue an allocation in each pool that any of its users reaches.
 func (im *importer) addMembers(queue *domain.Queue, a *account, here inherited) error {
 	queue.Allocations = domain.Allocations{}
-	standard := domain.UserPolicy{Weight: 1, Max: here.perUser.limits, MaxApplications: here.perUser.jobs}
+	each := a.qos.forEachUser(here.eachUser)
+	standard := domain.UserPolicy{Weight: 1, Max: each.limits(im.shard), MaxApplications: each.jobs()}
 	open := func(pools []string) {
 		for _, pool := range pools {
 			if _, has := queue.Allocations[pool]; !has {
@@ -282,7 +276,7 @@ func (im *importer) addMembers(queue *domain.Queue, a *account, here inherited) 
 	}
 	reached := map[string][]string{}
 	for _, s := range a.users {
-		policy, isMember, err := im.takePolicy(s, here)
+		policy, isMember, err := im.takePolicy(s, a, here)
 		if err != nil {
 			return err
 		}
@@ -294,6 +288,10 @@ func (im *importer) addMembers(queue *domain.Queue, a *account, here inherited) 
 			im.lose(s, "Its partition `%.70s` is not in the files, so it counts as the pool `default`. Import slurm.conf too.", partition)
 		}
 		pools := im.poolsFor(a, partition)
+		if len(pools) == 0 && partition != "" {
+			im.lose(s, "Its partition `%.70s` does not admit its account or QOS, so this line makes no member.", partition)
+			continue
+		}
 		open(pools)
 		reached[s.name] = append(reached[s.name], pools...)
 		if policy.Weight == 1 && policy.MaxApplications == standard.MaxApplications && maps.Equal(policy.Max, standard.Max) {
@@ -323,31 +321,32 @@ func (im *importer) addMembers(queue *domain.Queue, a *account, here inherited) 
 	return nil
 }
 
-func (im *importer) takePolicy(s *statement, here inherited) (policy domain.UserPolicy, isMember bool, err error) {
+func (im *importer) takePolicy(s *statement, a *account, here inherited) (policy domain.UserPolicy, isMember bool, err error) {
 	s.take("DefaultAccount") // Allot's accounts are others, and it leaves the default as it is
-	overrides := here.perUser.stopped && s.options["maxjobs"].value != "" || here.closed && s.options["maxsubmitjobs"].value != ""
-	own, ownErr := im.takeBounds(s, grpTRES, grpJobs, "MaxJobs")
+	group, groupErr := im.takeBounds(s, groupBounds)
+	each, eachErr := im.takeBounds(s, eachUserBounds)
 	weight, weightErr := im.takeWeight(s)
-	if err := cmp.Or(ownErr, weightErr); err != nil {
+	if err := cmp.Or(groupErr, eachErr, weightErr); err != nil {
 		return policy, false, err
 	}
-	if qos := takeQOS(s); qos != "" && qos != here.qos {
+	if qos := im.takeQOSChoice(s, a.choice).name(); qos != a.choice.name() {
 		im.lose(s, "Its own QOS `%.70s` is left out: in a plan it has that of its account.", qos)
 	}
 	if err := domain.CheckUsername(s.name); err != nil {
 		im.lose(s, "It cannot be a member: a user's name %v.", err)
 		return policy, false, nil
 	}
-	if takeClosed(s, grpSubmitJobs, "MaxSubmitJobs") || own.stopped {
+	group = group.without(a.qos.replaces)
+	all, standard := group.within(a.qos.forEachUser(each.before(here.eachUser))), a.qos.forEachUser(here.eachUser)
+	switch {
+	case group.bars() || all.bars() && !standard.bars():
 		im.lose(s, "A limit of 0 lets it run nothing, so this line makes no member.")
 		return policy, false, nil
-	}
-	if overrides {
+	case standard.bars() && !all.bars():
 		im.lose(s, "Its own limit may let it past its account's limit of 0. In the plan the queue is closed to every member.")
 	}
 	if weight < 1 || weight > domain.MaxWeight {
 		im.lose(s, "Its fair share of %d becomes the nearest weight from 1 to %d.", weight, domain.MaxWeight)
 	}
-	jobs := cmp.Or(own.jobs, here.perUser.jobs)
-	return domain.UserPolicy{Weight: int(min(max(weight, 1), domain.MaxWeight)), Max: own.within(here.perUser).limits, MaxApplications: jobs}, true, nil
+	return domain.UserPolicy{Weight: int(min(max(weight, 1), domain.MaxWeight)), Max: all.limits(im.shard), MaxApplications: all.jobs()}, true, nil
 }

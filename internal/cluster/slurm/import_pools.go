@@ -22,8 +22,10 @@ type nodeGroup struct {
 	*statement
 	nodes     []string
 	isDefault bool
-	// allowed and denied are its lists of accounts.
-	allowed, denied []string
+	// allowed and denied are its lists of accounts, and allowedQOS and deniedQOS those of QOS.
+	allowed, denied, allowedQOS, deniedQOS []string
+	// qos is its own, whose limits come before all others.
+	qos string
 	// pools has its own pool or, if it has none, those that have its nodes.
 	pools []string
 }
@@ -34,27 +36,10 @@ func (im *importer) addPools(statements []*statement) error {
 	if err != nil {
 		return err
 	}
-	smallestFirst := slices.SortedStableFunc(slices.Values(groups), func(a, b *nodeGroup) int { return cmp.Compare(len(a.nodes), len(b.nodes)) })
-	// A partition such as "all", which only joins smaller ones, would leave them no node.
-	smallest, joins := map[string]int{}, map[*nodeGroup]bool{}
-	for _, g := range smallestFirst {
-		joins[g] = len(g.nodes) > 0
-		for _, node := range g.nodes {
-			smallest[node] = cmp.Or(smallest[node], len(g.nodes))
-			joins[g] = joins[g] && smallest[node] < len(g.nodes)
-		}
-	}
-	rank := func(g *nodeGroup) int {
-		switch {
-		case joins[g]:
-			return -1
-		case g.isDefault:
-			return 2*len(g.nodes) + 1
-		default:
-			return 2 * len(g.nodes)
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b *nodeGroup) int { return cmp.Compare(rank(b), rank(a)) })
+	ranks := im.rankPartitions(groups)
+	slices.SortStableFunc(groups, func(a, b *nodeGroup) int {
+		return cmp.Or(cmp.Compare(ranks[a], ranks[b]), cmp.Compare(len(b.nodes), len(a.nodes)), cmp.Compare(b.precedence(), a.precedence()))
+	})
 
 	names, poolOf := cluster.Names{domain.DefaultPool: true}, map[string]string{}
 	for _, g := range groups {
@@ -84,6 +69,15 @@ func (im *importer) addPools(statements []*statement) error {
 		}
 	}
 	return nil
+}
+
+func (im *importer) isPartitionQOS(name string) bool {
+	for _, g := range im.partitions {
+		if g.qos == name {
+			return true
+		}
+	}
+	return false
 }
 
 func (im *importer) readPartitions(statements []*statement) ([]*nodeGroup, error) {
@@ -133,6 +127,10 @@ func (im *importer) readPartitions(statements []*statement) ([]*nodeGroup, error
 func (im *importer) fillPartition(g *nodeGroup, sets map[string][]string, budget *int) error {
 	g.isDefault = strings.EqualFold(g.take("Default"), "YES")
 	g.allowed, g.denied = splitList(strings.ToLower(g.take("AllowAccounts"))), splitList(strings.ToLower(g.take("DenyAccounts")))
+	g.allowedQOS, g.deniedQOS = splitList(strings.ToLower(g.take("AllowQos"))), splitList(strings.ToLower(g.take("DenyQos")))
+	if g.qos = strings.ToLower(strings.Join(splitList(g.take("QOS")), ",")); g.qos != "" {
+		im.lose(g.statement, "The plan lacks the limits of its QOS `%.70s`, which in Slurm come before those of accounts and of other QOS.", g.qos)
+	}
 	for _, derived := range []string{"TotalCPUs", "TotalNodes", "TRES", "NodeSets"} {
 		g.take(derived)
 	}
@@ -162,8 +160,17 @@ func (im *importer) fillPartition(g *nodeGroup, sets map[string][]string, budget
 	return err
 }
 
-// admits reports whether the partition's lists let the account in, by its own name or by one above it.
+// admits reports whether the partition's lists let the account in, by its own name or by one above it, and with one of its QOS.
 func (g *nodeGroup) admits(a *account) bool {
+	admitsQOS := func(qos string) bool {
+		if len(g.allowedQOS) > 0 && g.allowedQOS[0] != "all" {
+			return slices.Contains(g.allowedQOS, qos)
+		}
+		return !slices.Contains(g.deniedQOS, qos)
+	}
+	if !admitsQOS(a.choice.name()) && !slices.ContainsFunc(a.choice.allowed, admitsQOS) {
+		return false
+	}
 	listed := func(list []string) bool {
 		for above := a; above != nil; above = above.parent {
 			if slices.Contains(list, above.name) {
@@ -180,8 +187,10 @@ func (g *nodeGroup) admits(a *account) bool {
 
 // poolsFor returns the pools that a user of the account reaches through a partition or, without one, through any.
 func (im *importer) poolsFor(a *account, partition string) []string {
-	if g, known := im.partitions[strings.ToLower(partition)]; known {
+	if g, known := im.partitions[strings.ToLower(partition)]; known && g.admits(a) {
 		return g.pools
+	} else if known {
+		return nil
 	}
 	if len(im.partitions) == 0 || partition != "" {
 		return []string{domain.DefaultPool}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,7 +30,9 @@ const (
 
 // statement is one thing that a file defines.
 type statement struct {
-	file       textfile.File
+	file textfile.File
+	// source numbers the file, since two can have one name.
+	source     int
 	line       int
 	kind, name string
 	// options has what the plan has not taken up yet, by the name in lowercase.
@@ -45,7 +48,13 @@ func newStatement(file textfile.File, line int, kind, name string) *statement {
 // synonyms are the other spellings of the options that Allot reads.
 var synonyms = map[string]string{
 	"grpsubmit": "grpsubmitjobs", "maxsubmit": "maxsubmitjobs", "share": "fairshare", "shares": "fairshare", "qoslevel": "qos",
-	"maxtrespu": "maxtresperuser", "maxjobspu": "maxjobsperuser", "maxsubmitpu": "maxsubmitjobsperuser",
+	"maxtrespu": "maxtresperuser", "maxjobspu": "maxjobsperuser",
+	"maxsubmitpu": "maxsubmitjobsperuser", "maxsubmitjobspu": "maxsubmitjobsperuser",
+	"maxtrespa": "maxtresperaccount", "maxjobspa": "maxjobsperaccount",
+	"maxsubmitpa": "maxsubmitjobsperaccount", "maxsubmitjobspa": "maxsubmitjobsperaccount",
+	"maxtres": "maxtresperjob", "maxtresmins": "maxtresminsperjob", "mintres": "mintresperjob",
+	"maxtresrunminspa": "maxtresrunminsperaccount", "maxtresrunminspu": "maxtresrunminsperuser",
+	"minpriothres": "minpriothresh", "usagethres": "usagethreshold",
 	"defqos": "defaultqos", "descr": "description", "maxwalldurationperjob": "maxwall",
 }
 
@@ -84,37 +93,62 @@ var (
 	isTable    = regexp.MustCompile(`(?i)^\s*(Name\||(\w+\|)+Name(\||\n|$))`)
 )
 
-// read tells the kinds of file apart by what they hold, since they have no fixed names.
-func (im *importer) read(file textfile.File) ([]*statement, error) {
+const aNodeList = "The file lists nodes, and not partitions, accounts or QOS. Give it as the cluster's list of nodes instead. " + whatToImport
+
+func (im *importer) textOf(file textfile.File) ([]byte, error) {
 	text, err := file.SparseText(marks)
-	switch {
-	case err != nil:
-		return nil, err
-	case isJSON(text):
-		return im.readQOSReply(file, text)
+	if err != nil || isJSON(text) {
+		return text, err
 	}
-	if err := im.count(file, bytes.Count(text, []byte("\n"))); err != nil {
-		return nil, err
-	}
+	return text, im.count(file, bytes.Count(text, []byte("\n")))
+}
+
+func linesOf(text []byte) []string {
 	lines := strings.Split(string(text), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(line)
 	}
+	return lines
+}
+
+// read tells the kinds of file apart by what they hold, since they have no fixed names.
+func (im *importer) read(file textfile.File, text []byte) ([]*statement, error) {
 	switch {
+	case isJSON(text):
+		return im.readQOSReply(file, text)
 	case isTable.Match(text):
-		return readQOSTable(file, lines)
+		return readQOSTable(file, linesOf(text))
 	case isDump.Match(text):
-		return readDump(file, lines)
+		return readDump(file, linesOf(text))
+	case bytes.Contains(text, []byte(" CPUTot=")):
+		return nil, file.Errorf(0, "%s", aNodeList)
+	case bytes.Contains(text, []byte(" TotalNodes=")):
+		return readShownPartitions(file, text), nil
 	default:
-		return im.readConf(file, lines)
+		return im.readConf(file, linesOf(text))
 	}
 }
 
+const maxLines = 100_000
+
 // count admits more lines, before they are read: each can become a statement of many times its size.
 func (im *importer) count(file textfile.File, lines int) error {
-	const maxLines = 100_000
 	im.lines += lines
 	return file.CheckCount(im.lines, maxLines, "lines in one import")
+}
+
+// readShownPartitions reads `scontrol show partitions`, with or without --oneliner.
+func readShownPartitions(file textfile.File, text []byte) []*statement {
+	var statements []*statement
+	for r := range readRecords(string(text), "PartitionName") {
+		s := newStatement(file, r.line, kindPartition, r.fields["PartitionName"])
+		for name, value := range r.fields {
+			s.set(name, value)
+		}
+		s.take("PartitionName")
+		statements = append(statements, s)
+	}
+	return statements
 }
 
 // readDump reads lines such as "Account - 'physics':Fairshare=10:GrpTRES=cpu=8".
@@ -147,7 +181,7 @@ func readDump(file textfile.File, lines []string) ([]*statement, error) {
 	return statements, nil
 }
 
-// readConf reads the nodes and partitions of slurm.conf, or of `scontrol --oneliner show partitions`.
+// readConf reads the nodes and partitions of slurm.conf.
 func (im *importer) readConf(file textfile.File, lines []string) ([]*statement, error) {
 	var statements []*statement
 	global := newStatement(file, 0, "Settings of", "the cluster")
@@ -183,10 +217,25 @@ func (im *importer) readConf(file textfile.File, lines []string) ([]*statement, 
 			}
 		}
 	}
-	if n := len(global.options); n > 0 {
-		im.lose(global, "A plan has no place for the %s outside the lines of nodes and partitions.", domain.Count(n, "setting", "settings"))
-	}
+	im.loseSettings(global)
 	return statements, nil
+}
+
+// sharingSetting finds the settings of slurm.conf that decide whose job runs.
+var sharingSetting = regexp.MustCompile(`^(priority|preempt|fairshare|jobsubmitplugins)`)
+
+func (im *importer) loseSettings(global *statement) {
+	maps.Copy(im.settings, global.options)
+	n := len(global.options)
+	enforce := strings.ToLower(global.take("AccountingStorageEnforce"))
+	if global.take("ClusterName") != "" && !strings.Contains(enforce, "limits") && !strings.Contains(enforce, "safe") && !strings.Contains(enforce, "all") {
+		im.lose(global, "`AccountingStorageEnforce` does not have `limits`, so Slurm holds no job to the limits that the plan will have.")
+	}
+	maps.DeleteFunc(global.options, func(id string, _ option) bool { return !sharingSetting.MatchString(id) })
+	if among := global.rest(); n > 0 {
+		im.lose(global, "A plan has no place for the %s outside the lines of nodes and partitions%s.",
+			domain.Count(n, "setting", "settings"), strings.TrimSuffix(", such as "+among, ", such as "))
+	}
 }
 
 var confKinds = map[string]string{"partitionname": kindPartition, "nodename": kindNodes, "nodeset": kindNodeSet}
@@ -197,7 +246,11 @@ func readQOSTable(file textfile.File, lines []string) ([]*statement, error) {
 	var name int // its column
 	var statements []*statement
 	for i, line := range lines {
-		switch cells := strings.Split(line, "|"); {
+		cells := strings.Split(line, "|")
+		if last := len(header) - 1; last > 0 && header[last] == "Descr" { // free text, which can hold bars
+			cells = strings.SplitN(line, "|", len(header))
+		}
+		switch {
 		case line == "":
 		case header == nil:
 			header, name = cells, slices.IndexFunc(cells, func(cell string) bool { return strings.EqualFold(cell, "Name") })
@@ -220,21 +273,28 @@ func readQOSTable(file textfile.File, lines []string) ([]*statement, error) {
 
 // qosPaths has the options of a QOS by where slurmrestd puts them.
 var qosPaths = map[string]string{
-	"limits.max.tres.total": grpTRES, "limits.max.tres.per.user": "MaxTRESPerUser", "limits.max.active_jobs.count": grpJobs,
-	"limits.max.jobs.count": grpSubmitJobs, "limits.max.jobs.active_jobs.per.user": "MaxJobsPerUser",
-	"limits.max.wall_clock.per.job": maxWall,
+	"limits.max.tres.total": grpTRES, "limits.max.active_jobs.count": grpJobs, "limits.max.jobs.count": grpSubmitJobs,
+	"limits.max.tres.per.user": perUserBounds.tres, "limits.max.tres.per.account": perAccountBounds.tres,
+	"limits.max.jobs.active_jobs.per.user": perUserBounds.running, "limits.max.jobs.active_jobs.per.account": perAccountBounds.running,
+	"limits.max.jobs.per.user": perUserBounds.submitted, "limits.max.jobs.per.account": perAccountBounds.submitted,
+	"limits.max.wall_clock.per.job": maxWall, "limits.max.tres.per.job": "MaxTRESPerJob", "limits.max.tres.per.node": "MaxTRESPerNode",
+	"limits.grace_time": "GraceTime", "limits.factor": "LimitFactor", "usage_factor": "UsageFactor",
+	"preempt.list": "Preempt", "preempt.mode": "PreemptMode", "preempt.exempt_time": "PreemptExemptTime",
 }
 
 // readQOSReply reads slurmrestd's list of QOS, or `sacctmgr --json show qos`.
 func (im *importer) readQOSReply(file textfile.File, text []byte) ([]*statement, error) {
 	var reply struct {
-		QOS []json.RawMessage `json:"qos"`
+		QOS   []json.RawMessage `json:"qos"`
+		Nodes []struct{}        `json:"nodes"`
 	}
-	if err := decodeJSON(file, text, &reply, whatToImport); err != nil {
+	switch err := decodeJSON(file, text, &reply, whatToImport); {
+	case err != nil:
 		return nil, err
-	}
-	if len(reply.QOS) == 0 {
-		return nil, file.Errorf(0, "The file lists no QOS. %s", whatToImport)
+	case len(reply.Nodes) > 0:
+		return nil, file.Errorf(0, "%s", aNodeList)
+	case len(reply.QOS) == 0:
+		return nil, file.Errorf(0, "The file lists no QOS, which is all that an import takes as JSON. %s", whatToImport)
 	}
 	if err := im.count(file, len(reply.QOS)); err != nil {
 		return nil, err

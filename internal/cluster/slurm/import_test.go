@@ -119,17 +119,25 @@ func TestWithoutADumpEachQOSIsAQueue(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"ClusterName=site":                          "The files have no partition, account or QOS.",
-		"A=1\nkind: Queue":                          "f, line 2: `kind: Queue` is not a setting",
-		"PartitionName=p Nodes=n[3-1]":              "f, line 1: Partition p: The list of nodes must read like",
-		"NodeName=n[1-9999]m[1-9999]":               "f, line 1: Nodes n[1-9999]m[1-9999]: The list of nodes makes the files name more than",
-		"Parent - 'root'\nParent - 'x'":             "f, line 2: Parent x: No line before this one makes that account.",
-		"Account - a\nAccount - a":                  "f, line 2: Account a: It is there twice.",
-		"Account - a:GrpTRES=mem=12XB":              "f, line 1: Account a: `GrpTRES` must read like",
-		"Account - a:GrpJobs=many":                  "f, line 1: Account a: `GrpJobs` must be a whole number",
-		"Account - a\nAccount - 'b':Description='x": "f, line 2: Account b: `'x` must read like",
-		"Name|GrpJobs\na":                           "f, line 2: The row has 1 columns",
-		"{\"qos\": [\n":                             "f, line 2: The file is not valid JSON",
+		"ClusterName=site":                                "The files have no partition, account or QOS.",
+		"A=1\nkind: Queue":                                "f, line 2: `kind: Queue` is not a setting",
+		"PartitionName=p Nodes=n[3-1]":                    "f, line 1: Partition p: The list of nodes must read like",
+		"NodeName=n[1-9999]m[1-9999]\nPartitionName=p":    "f, line 1: Nodes n[1-9999]m[1-9999]: The list of nodes makes the files name more than",
+		"Parent - 'root'\nParent - 'x'":                   "f, line 2: Parent x: No line before this one makes that account.",
+		"Account - a\nAccount - a":                        "f, line 2: Account a: It is there twice.",
+		"Account - a:GrpTRES=mem=12XB":                    "f, line 1: Account a: `GrpTRES` must read like",
+		"Account - a:GrpJobs=many":                        "f, line 1: Account a: `GrpJobs` must be a whole number",
+		"Account - a\nAccount - 'b':Description='x":       "f, line 2: Account b: `'x` must read like",
+		"Name|GrpJobs\na":                                 "f, line 2: The row has 1 columns",
+		"QOS - a\nQOS - a":                                "f, line 2: QOS a: It is there twice.",
+		"NodeName=a":                                      "The files have no partition, account or QOS.",
+		nodesJSON:                                         "f: The file lists nodes, and not partitions",
+		nodeText("a", "OS=Linux 6.1"):                     "f: The file lists nodes, and not partitions",
+		`{"associations": [{}]}`:                          "f: The file lists no QOS, which is all that an import takes as JSON.",
+		"add account Name=physics":                        "f, line 1: The command for physics: Of sacctmgr's commands, Allot reads only those that it exported.",
+		"add user Name=ann Account=x":                     "f, line 1: The command for ann: No line before this one makes the account `x`.",
+		"add qos Name=a.q Description=allot.a Priority=x": "f, line 1: The command for a.q: `Priority` must be a whole number",
+		"{\"qos\": [\n":                                   "f, line 2: The file is not valid JSON",
 	} {
 		_, err := Dialect{}.Import([]textfile.File{fileOf(text)}, domain.Inventory{})
 		assert.ErrorContains(t, err, want)

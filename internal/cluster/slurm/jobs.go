@@ -92,6 +92,9 @@ func parseJobs(text, mark string) ([]job, error) {
 	}
 	var jobs []job
 	for _, row := range rows {
+		if row["State"] == "REVOKED" { // another cluster of its federation runs it
+			continue
+		}
 		j := job{
 			id: row["JobID"], label: row["JobArrayID"], name: row["Name"], account: row["Account"], user: row["UserName"], uid: row["UserID"],
 			partition: row["Partition"], state: row["State"], reason: row["Reason"], hosts: row["NodeList"], submitted: parseTime(row["SubmitTime"]), limit: parseWall(row["TimeLimit"]),
@@ -139,7 +142,7 @@ func parseTime(seconds string) time.Time {
 }
 
 func (j job) waits() bool {
-	return slices.Contains([]string{"PENDING", "REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"}, j.state)
+	return slices.Contains([]string{"PENDING", "EXPEDITING", "REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"}, j.state)
 }
 
 // progress returns on how many of its nodes a job that has them runs, and why that is none.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/allot-project/allot/domain"
@@ -19,18 +18,17 @@ const (
 	gpuLabel       = "gpu.slurm/"
 )
 
-// drainReason starts the reason of a drain that is Allot's.
-const drainReason = "Allot maintenance"
-
 // machine is a node in Slurm's own terms. Memory is in MiB.
 type machine struct {
 	line int
 
-	Name       string   `json:"name"`
-	State      []string `json:"state"`
-	Reason     string   `json:"reason"`
-	Partitions []string `json:"partitions"`
-	Features   []string `json:"active_features"`
+	Name  string `json:"name"`
+	State words  `json:"state"`
+	// Flags are apart from the state only in the JSON of Slurm 22.05.
+	Flags      words  `json:"state_flags"`
+	Reason     string `json:"reason"`
+	Partitions words  `json:"partitions"`
+	Features   words  `json:"active_features"`
 
 	CPUs          domain.Amount `json:"cpus"`
 	EffectiveCPUs domain.Amount `json:"effective_cpus"`
@@ -71,6 +69,7 @@ func (m machine) node() (domain.Node, error) {
 		node.Notes = append(node.Notes, textfile.Storable(fmt.Sprintf("The GRES `%.60s` could not be read, and is left out.", item)))
 	}
 	countResources(&node, installed, used, m.Features)
+	countSharedCards(&node, installed, used, m.GRESUsed)
 	node.Healthy = maps.Clone(node.Installed)
 	m.setState(&node)
 	return node, nil
@@ -90,32 +89,4 @@ func (m machine) labels() map[string]string {
 		labels[partitionLabel+textfile.Storable(partition)] = "true"
 	}
 	return labels
-}
-
-// is reports whether the node has any of the states. Older versions mark some with a sign after the name.
-func (m machine) is(states ...string) bool {
-	return slices.ContainsFunc(m.State, func(state string) bool {
-		return slices.Contains(states, strings.TrimRight(state, "*~#!%$@^-")) ||
-			strings.HasSuffix(state, "*") && slices.Contains(states, "NOT_RESPONDING")
-	})
-}
-
-func (m machine) drained() bool { return m.is("DRAIN", "DRAINING", "DRAINED") }
-
-func (m machine) drainedByAllot() bool {
-	return m.drained() && strings.HasPrefix(m.Reason, drainReason)
-}
-
-// setState counts a node that is powered down as ready, since Slurm starts it for a job.
-func (m machine) setState(node *domain.Node) {
-	node.Ready = !m.is("DOWN", "ERROR", "FAIL", "FAILING", "FUTURE", "INVAL", "INVALID", "INVALID_REG", "NOT_RESPONDING", "UNKNOWN")
-	node.Cordoned = m.drained() || m.is("MAINT", "MAINTENANCE", "REBOOT", "REBOOT_REQUESTED", "REBOOT_ISSUED")
-	node.OwnCordon = m.drainedByAllot()
-	why := textfile.Storable(strings.TrimSuffix(strings.Join(m.State, "+")+": "+m.Reason, ": "))
-	switch {
-	case !node.Ready:
-		node.Cause = why
-	case node.Cordoned && !node.OwnCordon:
-		node.Notes = append(node.Notes, "Slurm has it as "+why)
-	}
 }

@@ -9,6 +9,19 @@ import (
 	"github.com/allot-project/allot/internal/textfile"
 )
 
+// words is a list, which the JSON of Slurm 22.05 has as one text with commas.
+type words []string
+
+// UnmarshalJSON takes either form.
+func (w *words) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*w = splitList(text)
+		return nil
+	}
+	return json.Unmarshal(data, (*[]string)(w))
+}
+
 func machinesOfJSON(file textfile.File, text []byte) ([]machine, error) {
 	var listed struct {
 		Nodes []struct{} `json:"nodes"` // which take no memory
@@ -38,8 +51,7 @@ func decodeJSON(file textfile.File, text []byte, into any, advice string) error 
 		return file.Errorf(textfile.LineAt(text, syntax.Offset), "The file is not valid JSON: %v. %s", syntax, advice)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return file.Errorf(textfile.LineAt(text, mismatch.Offset),
-			"`%.60s` has a value of the wrong type, as in the JSON of a Slurm before 23.02. %s", mismatch.Field, advice)
+		return file.Errorf(0, "`%.60s` has a value of the wrong type. %s", mismatch.Field, advice)
 	}
 	return err
 }
