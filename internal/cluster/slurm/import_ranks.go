@@ -30,7 +30,7 @@ func (im *importer) rankPartitions(groups []*nodeGroup) map[*nodeGroup]int {
 	}
 	open := domain.Keep(groups, func(g *nodeGroup) bool { return ranks[g] == rankOrdinary })
 	for g, under := range nodesBeaten(open, im.safety) {
-		if under > 0 && (!g.isDefault || 2*under > len(g.nodes)) { // a few nodes of an urgent partition do not count against the default
+		if 2*under > len(g.nodes) || im.yieldsToDefault(g, open) { // a few nodes of an urgent partition do not count
 			ranks[g] = rankScavenging
 		}
 	}
@@ -41,6 +41,11 @@ func (im *importer) rankPartitions(groups []*nodeGroup) map[*nodeGroup]int {
 		}
 	}
 	return ranks
+}
+
+func (im *importer) yieldsToDefault(g *nodeGroup, groups []*nodeGroup) bool {
+	i := slices.IndexFunc(groups, func(g *nodeGroup) bool { return g.isDefault })
+	return i >= 0 && nodesBeaten([]*nodeGroup{g, groups[i]}, im.safety)[g] > 0
 }
 
 // nodesBeaten counts for each partition its nodes that are also in one with a higher score.

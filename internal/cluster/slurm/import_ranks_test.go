@@ -13,11 +13,12 @@ func TestWhichOfOverlappingPartitionsBecomesThePool(t *testing.T) {
 	for conf, want := range map[string]string{
 		sample(t, "scavenge.conf"): "gpu",
 		"P=gpu Nodes=n[1-4]\nP=scavenge Nodes=n[1-5] Default=YES PreemptMode=CANCEL":                                    "gpu",
-		"PreemptMode=REQUEUE\nP=lab1 Nodes=n[1-2] PriorityTier=9\nP=lab2 Nodes=n3 PriorityTier=9\nP=spare Nodes=n[1-9]": "lab1 lab2",
-		"PreemptMode=REQUEUE\nP=gpu Nodes=n[1-8] Default=YES\nP=urgent Nodes=n1 PriorityTier=9":                         "gpu",
+		"PreemptMode=REQUEUE\nP=lab1 Nodes=n[1-2] PriorityTier=9\nP=lab2 Nodes=n3 PriorityTier=9\nP=spare Nodes=n[1-5]": "lab1 lab2",
+		"PreemptMode=REQUEUE\nP=gpu Nodes=n[1-8]\nP=urgent Nodes=n1 PriorityTier=9":                                     "gpu",
 		"P=gpu Nodes=n[1-8]\nP=debug Nodes=n1 Default=YES PriorityTier=9":                                               "gpu",
 		"P=gpu Nodes=n[1-4]\nP=old Nodes=n[1-5] State=INACTIVE\nP=admin Nodes=n[1-6] RootOnly=YES":                      "gpu",
 		"P=gpu Nodes=n[1-2]\nP=low1 Nodes=n1 PreemptMode=CANCEL\nP=low2 Nodes=n2 PreemptMode=CANCEL":                    "gpu",
+		"P=gpu Nodes=n1 Default=YES\nP=spare Nodes=n[1-9] PreemptMode=CANCEL":                                           "gpu",
 		"P=long Nodes=n[1-4]\nP=short Nodes=n[1-4] Default=YES":                                                         "short",
 		"P=spot Nodes=n5 PreemptMode=CANCEL\nP=gpu Nodes=n[1-4]":                                                        "gpu spot",
 	} {
