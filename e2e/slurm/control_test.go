@@ -168,6 +168,9 @@ func (d *desk) testArray(t *testing.T) {
 		require.NoError(c, err)
 		assert.Equal(c, "task 2\n", text)
 	})
+	logs, err := d.control.Logs(t.Context(), d.planned, running.Parts)
+	require.NoError(t, err)
+	assert.Equal(t, []string{id + "_1.out", id + "_2.out"}, logs, "errors go to the same file")
 	require.NoError(t, d.control.Act(t.Context(), d.planned, running, domain.JobAction{Verb: domain.RankJob, Priority: domain.PriorityLow}))
 
 	require.NoError(t, d.act(whole, domain.HoldJob), "the tasks have left the range since it was read")

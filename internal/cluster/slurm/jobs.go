@@ -99,7 +99,10 @@ func parseJobs(text, mark string) ([]job, error) {
 			id: row["JobID"], label: row["JobArrayID"], name: row["Name"], account: row["Account"], user: row["UserName"], uid: row["UserID"],
 			partition: row["Partition"], state: row["State"], reason: row["Reason"], hosts: row["NodeList"], submitted: parseTime(row["SubmitTime"]), limit: parseWall(row["TimeLimit"]),
 			requeued: row["RestartCnt"] != "0", requeues: row["Requeue"] == "1" && row["BatchFlag"] != "0",
-			output: output{interactive: row["BatchFlag"] == "0", host: row["BatchHost"], dir: row["WorkDir"], stdout: row["StdOut"], stderr: row["StdErr"]},
+			output: output{
+				interactive: row["BatchFlag"] == "0", host: row["BatchHost"], dir: row["WorkDir"], restarts: row["RestartCnt"],
+				stdout: patternOf(row["StdOut"]), stderr: patternOf(row["StdErr"]),
+			},
 		}
 		if j.tres, err = parseTRES(row["tres-alloc"]); err != nil {
 			return nil, fmt.Errorf("squeue: the TRES of job %s %w", j.id, err)
@@ -115,6 +118,14 @@ func parseJobs(text, mark string) ([]job, error) {
 	}
 	slices.SortStableFunc(jobs, byID)
 	return jobs, nil
+}
+
+// patternOf reads the name of an output file. From 24.05 on, squeue has "(null)" for one that the job did not set.
+func patternOf(cell string) string {
+	if cell == "(null)" {
+		return ""
+	}
+	return cell
 }
 
 // keepStarts gives each job that is leaving its nodes after a requeue the start that it had

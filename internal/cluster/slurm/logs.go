@@ -19,6 +19,8 @@ import (
 type output struct {
 	interactive               bool
 	host, dir, stdout, stderr string
+	// restarts is how often the job was requeued, if that is known.
+	restarts string
 	// forgotten is set if Slurm no longer knows the patterns.
 	forgotten bool
 }
@@ -167,7 +169,7 @@ func (j job) outputPath(pattern string) string {
 	if hosts, _ := expandHosts(j.hosts, new(maxHosts)); host == "" && len(hosts) > 0 {
 		host = hosts[0]
 	}
-	numbers := map[string]string{"A": family, "a": task, "b": task[max(len(task)-1, 0):], "J": j.id, "j": j.id, "n": "0", "t": "0"}
+	numbers := map[string]string{"A": family, "a": task, "b": task[max(len(task)-1, 0):], "J": j.id, "j": j.id, "n": "0", "r": cmp.Or(j.output.restarts, "0"), "t": "0"}
 	words := map[string]string{"%": "%", "N": host, "s": "batch", "u": j.user, "x": j.name}
 
 	path := strings.ReplaceAll(pattern, `\`, "")

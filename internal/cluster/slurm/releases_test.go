@@ -27,10 +27,13 @@ func TestJobStatesOfEveryRelease(t *testing.T) {
 }
 
 func TestTheDefaultLogOfEveryRelease(t *testing.T) {
-	for release, stdout := range map[string]string{"22.05": "/w/slurm-7.out", "24.05": "/w/slurm-%A_%a.out", "25.11": ""} {
+	for release, stdout := range map[string]string{"22.05": "/w/slurm-7.out", "24.05": "/w/slurm-%A_%a.out", "25.11": "(null)"} {
 		j := squeueRow(t, map[string]string{"JobArrayID": "5_2", "StdOut": stdout})[0]
 		assert.Equal(t, "/w/slurm-5_2.out", j.outputPath(j.output.stdout), release)
 	}
+	j := squeueRow(t, map[string]string{"StdOut": "try-%r.out", "StdErr": "(null)", "RestartCnt": "2"})[0]
+	assert.Equal(t, "/w/try-2.out", j.outputPath(j.output.stdout))
+	assert.Empty(t, j.output.stderr)
 }
 
 func TestReasonsThatOnlyLookLikeThoseOfAQOS(t *testing.T) {
