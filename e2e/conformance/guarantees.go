@@ -68,7 +68,9 @@ func (s *suite) testProtected(t *testing.T) {
 	s.allocate(t, "a", "min.gpu=")
 	s.allocate(t, "b", "min.gpu=16")
 	s.applied(t, "a", "b")
-	s.ledger.Submit(t, 2, plainJob("b", 8))
+	claim := plainJob("b", 8)
+	claim.Protected = s.driver.Dialect().Info().NeverReclaims // then no other job takes a minimum back
+	s.ledger.Submit(t, 2, claim)
 	s.ledger.Settles(t, ByQueue, Counts{"a": 1, "b": 1})
 	assert.False(t, s.ledger.Evicted(server), "the protected job was evicted")
 }

@@ -39,9 +39,11 @@ type place struct{ account, partition string }
 
 func (*driver) Dialect() cluster.Dialect { return slurm.Dialect{} }
 
-// Shortfalls has the rows in which running jobs would have to give way.
+// Shortfalls has the rows in which running jobs would have to give way to others than protected work.
 func (*driver) Shortfalls() map[string]domain.Feature {
 	return map[string]domain.Feature{
+		"a minimum is taken back from a weight of 100": domain.FeatureMinimum,
+		"priority":                                     domain.FeaturePriority,
 		"weights of 1 and 3":                           domain.FeatureWeight,
 		"weights of 1 and 3 beside an idle 4":          domain.FeatureWeight,
 		"users of weight 1 and 3 under a maximum of 8": domain.FeatureUserWeight,
@@ -114,11 +116,14 @@ func submit(ctx context.Context, job conformance.Job, at place, options ...strin
 	if shards := up(domain.SharedGPU, conformance.SharedCardMemory/shardsPerCard); shards > 0 {
 		args = append(args, fmt.Sprint("--gres=shard:", shards))
 	}
+	if job.Protected {
+		args = append(args, "--qos="+at.account+".protected")
+	}
 	if job.MaxRunTime > 0 {
 		args = append(args, fmt.Sprint("--time=0:", int64(job.MaxRunTime)))
 	}
 	id, err := run(ctx, job.User, "sbatch", append(args, options...)...)
-	if err != nil && (strings.Contains(id, "Invalid account") || strings.Contains(id, "violates accounting/QOS policy")) {
+	if err != nil && (strings.Contains(id, "Invalid account") || strings.Contains(id, "Invalid qos") || strings.Contains(id, "violates accounting/QOS policy")) {
 		err = fmt.Errorf("%w: %w", conformance.ErrRefused, err)
 	}
 	return id, err

@@ -147,6 +147,7 @@ func (r *rig) configure() {
 		"SelectType=select/cons_tres", "SelectTypeParameters=CR_CPU_Memory", "GresTypes=gpu,shard",
 		"SchedulerType=sched/builtin", "SchedulerParameters=sched_interval=1,batch_sched_delay=0,sched_min_interval=0",
 		"PriorityType=priority/multifactor", "PriorityWeightFairshare=1000", "PriorityWeightQOS=10000",
+		"PreemptType=preempt/qos", "PreemptMode=REQUEUE",
 		"AccountingStorageType=accounting_storage/slurmdbd", "AccountingStorageHost=localhost",
 		fmt.Sprint("AccountingStoragePort=", r.ports[2]), "AccountingStoragePass=" + r.path("munge.sock"),
 		"AccountingStorageEnforce=limits,qos", "AccountingStorageTRES=gres/gpu,gres/shard",
@@ -169,7 +170,11 @@ func (r *rig) configure() {
 			offers += fmt.Sprint(",shard:", shared*shardsPerCard)
 			gres = append(gres, fmt.Sprintf("NodeName=%s Name=shard Count=%d", node.Name, shared*shardsPerCard))
 		}
-		for card := range cards {
+		if n := node.Offers[slice]; n > 0 {
+			offers += fmt.Sprint(",gpu:1g.10gb:", n)
+			gres = append(gres, fmt.Sprintf("NodeName=%s Name=gpu Type=1g.10gb File=%s[%d-%d]", node.Name, r.path("card"), cards, cards+n-1))
+		}
+		for card := range cards + node.Offers[slice] {
 			r.write(fmt.Sprint("card", card), 0o644)
 		}
 		lines = append(lines, fmt.Sprintf("NodeName=%s NodeHostname=%[1]s NodeAddr=127.0.0.1 Port=%d CPUs=%d RealMemory=%d Gres=%s Features=%s", node.Name, ports[i],

@@ -54,12 +54,15 @@ func TestScheduler(t *testing.T) {
 		{"a MaxWall that the site set is kept", s.testSiteWall},
 		{"jobs say why they wait", s.testReasons},
 		{"Max applications holds over two pools", s.testMaxApplications},
+		{"protected work takes a minimum back, and no more", s.testMinimum},
+		{"an adopted site keeps its order", s.testOrder},
 		{"maintenance drains a node", s.testDrain},
 		{"the exported file writes what Apply would", s.testExport},
 		{"the present configuration is imported", s.testImport},
 		{"what Allot wrote is stamped and read back", func(t *testing.T) {
 			conformance.ReadsBack(t, s.scheduler, func(queues queues) *domain.State { return s.apply(t, queues) })
 		}},
+		{"slices are usable, and let no card through", s.testSlices}, // last, since it adds a node
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			test.run(t)

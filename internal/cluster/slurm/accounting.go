@@ -23,7 +23,7 @@ type attempt struct {
 
 // attemptColumns are in every version since 22.05.
 var attemptColumns = []string{
-	"JobIDRaw", "JobID", "JobName", "Account", "User", "UID", "State", "ExitCode", "AllocTRES", "ReqTRES", "NNodes", "NodeList", "Submit", "Start", "End", "WorkDir", "Timelimit",
+	"JobIDRaw", "JobID", "JobName", "Account", "QOS", "User", "UID", "State", "ExitCode", "AllocTRES", "ReqTRES", "NNodes", "NodeList", "Submit", "Start", "End", "WorkDir", "Timelimit",
 }
 
 func readAttempts(ctx context.Context, run runner, columns []string, filters ...string) ([]attempt, error) {
@@ -40,7 +40,7 @@ func readAttempts(ctx context.Context, run runner, columns []string, filters ...
 	attempts := make([]attempt, len(rows))
 	for i, row := range rows {
 		a := attempt{end: parseTime(row["End"]), exitCode: row["ExitCode"], job: job{
-			id: row["JobIDRaw"], label: row["JobID"], name: row["JobName"], account: row["Account"], user: row["User"], uid: row["UID"],
+			id: row["JobIDRaw"], label: row["JobID"], name: row["JobName"], account: row["Account"], qos: row["QOS"], user: row["User"], uid: row["UID"],
 			submitted: parseTime(row["Submit"]), limit: parseWall(row["Timelimit"]), output: output{dir: row["WorkDir"], stdout: row["StdOut"], stderr: row["StdErr"]},
 		}}
 		a.first = a.submitted

@@ -83,7 +83,7 @@ func (s *Scheduler) compare(ctx context.Context, state *domain.State) (*books, *
 		if enforced := b.listed("AccountingStorageEnforce"); !enforced["limits"] || !enforced["qos"] {
 			return nil, nil, errNotEnforced
 		}
-		live := target{tracked: b.listed("AccountingStorageTRES"), live: true, groups: s.groups.byName, present: b.entries}
+		live := target{tracked: b.listed("AccountingStorageTRES"), live: true, groups: s.groups.byName, present: b.entries, order: b.siteOrder()}
 		if dividesJobs(state) {
 			jobs, err := readJobs(ctx, s.run)
 			if err != nil {
@@ -132,8 +132,14 @@ func (s *Scheduler) spareOthers(b *books, l *layout) {
 		if _, exists := b.owners[e.key]; exists && !s.owns(b, e.key) {
 			taken[e.key] = e.key
 		}
-		cause := cmp.Or(taken[e.key.holder()], taken[key{account: e.settings[parent]}], taken[key{qos: e.settings[qosList]}])
+		cause := cmp.Or(taken[e.key.holder()], taken[key{account: e.settings[parent]}])
+		for _, qos := range qosOf(e.settings[qosList]) {
+			cause = cmp.Or(cause, taken[qos])
+		}
 		if cause == (key{}) {
+			if list, preempts := e.settings[preempt]; preempts {
+				e.settings[preempt] = strings.Join(domain.Keep(splitList(list), func(name string) bool { return taken[key{qos: name}] == key{} }), ",")
+			}
 			return false
 		}
 		if taken[e.key] = cause; e.holder.IsQueue() {

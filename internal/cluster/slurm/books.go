@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/allot-project/allot/domain"
 )
 
 // books is a copy of Slurm's accounting database, with the settings that it depends on.
@@ -26,6 +29,9 @@ type books struct {
 	// elsewhere has the accounts and QOS that other clusters on the same database use.
 	elsewhere map[key]bool
 }
+
+// qosOptions are read of each QOS.
+var qosOptions = slices.Concat([]string{priority, grpTRES, grpJobs, grpSubmitJobs, maxWall, preempt}, siteLimits, []string{description})
 
 func readConfig(ctx context.Context, run runner) (config map[string]string, cluster string, err error) {
 	text, err := run(ctx, "scontrol", "show", "config")
@@ -59,7 +65,7 @@ func readBooks(ctx context.Context, run runner) (*books, error) {
 		})
 	}
 	show(&accounts, "Account,Organization", "account")
-	show(&qos, "Name,Priority,GrpTRES,GrpJobs,GrpSubmit,MaxWall,Description", "qos")
+	show(&qos, "Name,"+strings.Join(qosOptions, ","), "qos")
 	show(&associations, "Cluster,Account,User,Partition,ParentName,Fairshare,GrpTRES,GrpJobs,GrpSubmit,QOS,DefaultQOS", "association", "WOPLimits")
 	group.Go(func() (err error) {
 		b.config, b.cluster, err = readConfig(ctx, run)
@@ -94,14 +100,17 @@ func (b *books) enter(accounts, associations, qos [][]string) error {
 		b.owners[key{account: row[0]}] = row[1]
 	}
 	for _, row := range qos {
-		k := key{qos: row[0]}
-		b.entries[k] = settings{priority: row[1], grpTRES: row[2], grpJobs: row[3], grpSubmitJobs: row[4], maxWall: row[5], description: row[6]}
-		b.owners[k], _, _ = strings.Cut(row[6], wallMark)
+		k, s := key{qos: row[0]}, settings{}
+		for i, option := range qosOptions {
+			s[option] = row[i+1]
+		}
+		b.entries[k], s[preempt] = s, sortedList(s[preempt])
+		b.owners[k], _, _ = strings.Cut(s[description], wallMark)
 	}
 	for _, row := range associations {
 		if row[0] == b.cluster {
 			b.entries[key{account: row[1], user: row[2], partition: row[3]}] = settings{
-				parent: row[4], fairshare: row[5], grpTRES: row[6], grpJobs: row[7], grpSubmitJobs: row[8], qosList: row[9], defaultQOS: row[10],
+				parent: row[4], fairshare: row[5], grpTRES: row[6], grpJobs: row[7], grpSubmitJobs: row[8], qosList: sortedList(row[9]), defaultQOS: row[10],
 			}
 			continue
 		}
@@ -113,16 +122,25 @@ func (b *books) enter(accounts, associations, qos [][]string) error {
 	if b.entries[key{account: rootAccount}] == nil {
 		return fmt.Errorf("sacctmgr shows no root account for the cluster %s: add the cluster, and make Allot's user an administrator", b.cluster)
 	}
+	return b.tidyTRES()
+}
+
+// tidyTRES writes each list of TRES as Allot would.
+func (b *books) tidyTRES() error {
 	for k, s := range b.entries {
-		limits, err := parseTRES(s[grpTRES])
-		if err == nil {
-			s[grpTRES] = limits.String()
-		} else if strings.HasPrefix(b.owners[k.holder()], "allot.") {
-			return fmt.Errorf("sacctmgr: GrpTRES of %s %w", k, err)
+		for _, option := range tresOptions {
+			limits, err := parseTRES(s[option])
+			if err == nil {
+				s[option] = limits.String()
+			} else if strings.HasPrefix(b.owners[k.holder()], "allot.") {
+				return fmt.Errorf("sacctmgr: %s of %s %w", option, k, err)
+			}
 		}
 	}
 	return nil
 }
+
+func sortedList(list string) string { return strings.Join(domain.SortedSet(splitList(list)), ",") }
 
 // qosOf reads a list of QOS, in which a sign adds to or takes from the parent's.
 func qosOf(list string) []key {

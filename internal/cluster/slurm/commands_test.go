@@ -71,7 +71,7 @@ func FuzzAnswers(f *testing.F) {
 			require.NotContains(t, j.name, "\x00")
 		}
 		b := books{cluster: "site", entries: map[key]settings{}, owners: map[key]string{}, elsewhere: map[key]bool{}}
-		_ = b.enter(parseRows(text, 2), parseRows(text, 11), parseRows(text, 7))
+		_ = b.enter(parseRows(text, 2), parseRows(text, 11), parseRows(text, len(qosOptions)+1))
 		if limits, err := parseTRES(text); err == nil {
 			again, err := parseTRES(limits.String())
 			require.NoError(t, err)

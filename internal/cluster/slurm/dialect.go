@@ -5,8 +5,6 @@
 package slurm
 
 import (
-	"fmt"
-
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/explain"
 	"github.com/allot-project/allot/internal/cluster"
@@ -49,7 +47,7 @@ var support = domain.Supports{
 	domain.FeatureQuota: {Fidelity: domain.Enforced,
 		How: "It is the account's `GrpTRES`, in whole CPUs. A queue in several pools has its quota split over them, as its page shows."},
 	domain.FeatureExclusiveGPU: {Fidelity: domain.Enforced,
-		How: "Cards are `gres/gpu`, under which Slurm counts MIG slices too."},
+		How: "Cards are `gres/gpu`, under which Slurm counts running MIG slices too. Slices with a quota of their own start beyond that limit, through a QOS that admits no card."},
 	domain.FeatureSharedGPU: {Fidelity: domain.Approximated,
 		How: "It becomes a number of `gres/shard`. A shard is a slot on a card, and nothing holds a job to its part of the memory."},
 	domain.FeatureMaxApplications: {Fidelity: domain.Approximated,
@@ -65,16 +63,16 @@ var support = domain.Supports{
 	domain.FeatureNamespaces: {Fidelity: domain.NotEnforceable,
 		How: "It has none."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
-		How: "It is the priority of the queue's QOS, one of the factors that order waiting jobs. No running job gives way."},
+		How: "It is the priority of the queue's QOS, one of the factors that order waiting jobs. No running job gives way to it, since Slurm would not stop at the other queue's minimum."},
 	domain.FeatureStopIdle:     cluster.StopsIdle,
-	domain.FeatureOrdering:     {Fidelity: domain.NotEnforceable, How: "Priority and backfill order the jobs of a whole partition."},
-	domain.FeatureBudgetBorrow: {Fidelity: domain.NotEnforceable, How: "It guarantees nothing that could be lost. Only a reserve is given up."},
+	domain.FeatureOrdering:     {Fidelity: domain.NotEnforceable, How: "It has one line for a whole partition. `assoc_limit_stop` would let a job at its queue's limit hold up every other queue too."},
+	domain.FeatureBudgetBorrow: {Fidelity: domain.Approximated, How: "The reserve is given up, and no new protected work starts. Other jobs start as before and are not evicted, since they share a QOS with those that already ran."},
 	domain.FeatureBudgetHold:   {Fidelity: domain.Enforced, How: "Running jobs go on, and `GrpJobs=0` keeps new ones waiting."},
 	domain.FeatureMemberHold:   {Fidelity: domain.Enforced, How: "Running jobs go on, and `GrpJobs=0` on the member's association keeps new ones waiting."},
 	domain.FeatureState: {Fidelity: domain.Enforced,
 		How: "A held queue has `GrpJobs=0`, and a draining one `GrpSubmitJobs=0`."},
 	domain.FeaturePools: {Fidelity: domain.Approximated,
-		How: "A pool's jobs go to one partition, all of whose nodes are in the pool. Allot does not edit `slurm.conf`, so it must be there."},
+		How: "A pool's jobs go to one partition, all of whose nodes are in the pool. It must be in `slurm.conf`, which Allot does not edit: Slurm forgets any other at a restart, and kills its jobs."},
 	domain.FeaturePoolOrder: {Fidelity: domain.NotEnforceable, How: "A job names one pool's account and partition, and waits there."},
 	domain.FeatureTolerations: {Fidelity: domain.NotEnforceable,
 		How: "Its nodes have no taints."},
@@ -86,40 +84,21 @@ var support = domain.Supports{
 		How: "It is `Fairshare`, which evens out use over time by ordering waiting jobs. Nothing is taken back."},
 	domain.FeatureFairOverTime: {Fidelity: domain.Approximated,
 		How: "It always weighs recent use, with the one `PriorityDecayHalfLife` of `slurm.conf`. Allot does not edit that, and warns while it differs."},
-	domain.FeatureMinimum: {Fidelity: domain.NotEnforceable, How: "It guarantees nothing to an account."},
+	domain.FeatureMinimum: {Fidelity: domain.Approximated,
+		How: "Only protected work takes it back, and only from queues that no minimum covers, since Slurm preempts by QOS and not by amount. That needs `PreemptType=preempt/qos`, and Allot warns while it is not set."},
 	domain.FeatureMaximum: {Fidelity: domain.Enforced, How: "It is the account's `GrpTRES`, in whole CPUs."},
 	domain.FeatureReserved: {Fidelity: domain.Approximated,
-		How: "It lowers each sibling's `GrpTRES`. Several siblings together can still use it up."},
+		How: "It lowers each sibling's `GrpTRES`. Several siblings together can still use it up. A reservation would not do: before Slurm 23.11 it holds cores or whole nodes, and no number of cards."},
 	domain.FeatureUserWeight: {Fidelity: domain.Approximated,
 		How: "It is the member's `Fairshare`, which orders waiting jobs. Nothing is taken back."},
 	domain.FeatureUserLimits: {Fidelity: domain.Enforced, How: "They are `GrpTRES` and `GrpJobs` of the member's association."},
 	domain.FeatureJobPriority: {Fidelity: domain.NotEnforceable,
-		How: "A job cannot ask for one by name. It is low with `--nice`, and Allot can change its priority while it waits."},
-	domain.FeatureProtected: {Fidelity: domain.NotEnforceable, How: "Allot sets no work apart. Whether a job is preempted follows from the site's own settings."},
+		How: "A job cannot ask for one by name, since a QOS would rank it against every queue, and evicts nothing at the queue's limit. It is low with `--nice`, and Allot can change its priority while it waits."},
+	domain.FeatureProtected: {Fidelity: domain.Enforced,
+		How: "It asks for the QOS that the queue's page shows, whose `MaxTRESPerAccount` is the minimum, and which no other preempts. An exported file has no such QOS."},
 }
 
-// SampleJob returns an sbatch command for the queue's first pool.
-func (Dialect) SampleJob(state *domain.State, queue, _ string) (string, error) {
-	allotments := state.PreferredAllotments(queue)
-	if len(allotments) == 0 {
-		return "# The queue has no allocation in any pool, and so no account yet.\n", nil
-	}
-	a, gres := allotments[0], ""
-	switch {
-	case a.Figures.Of(domain.GPU).Reachable > 0:
-		gres = " --gres=gpu:1"
-	case a.Figures.Of(domain.SharedGPU).Reachable > 0:
-		gres = " --gres=shard:1"
-	}
-	minutes, note := domain.Duration(5), ""
-	if limit := wholeMinutes(state.Plan.Queues[queue].MaxRunTime); limit > 0 {
-		minutes, note = min(minutes, limit/domain.Minute), "# --time can be at most "+formatWall(limit)+".\n"
-	}
-	return note + fmt.Sprintf("sbatch --account=%s --partition=%s \\\n  --cpus-per-task=1 --mem=1G%s --time=%d --wrap=hostname\n",
-		names(state.Cluster.Name).account(a.Pool, a.Holder), partitionsOf(state)[a.Pool].name, gres, minutes), nil
-}
-
-// Forecast counts on no preemption.
+// Forecast counts on no preemption, which only protected work has.
 func (Dialect) Forecast(state *domain.State) explain.Forecast {
 	return cluster.PlainForecast{State: state, Address: func(queue, pool string) explain.Route {
 		return explain.Route{Queue: names(state.Cluster.Name).account(pool, domain.QueueHolder(queue))}

@@ -3,7 +3,9 @@ package slurm
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/allot-project/allot/domain"
@@ -274,9 +276,9 @@ func (im *importer) addMembers(queue *domain.Queue, a *account, here inherited) 
 			}
 		}
 	}
-	reached := map[string][]string{}
+	reached, order := map[string][]string{}, orderOf(a.users)
 	for _, s := range a.users {
-		policy, isMember, err := im.takePolicy(s, a, here)
+		policy, isMember, err := im.takePolicy(s, a, here, order)
 		if err != nil {
 			return err
 		}
@@ -321,11 +323,21 @@ func (im *importer) addMembers(queue *domain.Queue, a *account, here inherited) 
 	return nil
 }
 
-func (im *importer) takePolicy(s *statement, a *account, here inherited) (policy domain.UserPolicy, isMember bool, err error) {
+// orderOf finds the largest fair share of an account's users, by which all of theirs are lowered alike.
+func orderOf(users []*statement) (order siteOrder) {
+	for _, s := range users {
+		if share, _ := strconv.Atoi(s.options["fairshare"].value); share != math.MaxInt32 { // which is "parent"
+			order.topShare = max(order.topShare, share)
+		}
+	}
+	return order
+}
+
+func (im *importer) takePolicy(s *statement, a *account, here inherited, order siteOrder) (policy domain.UserPolicy, isMember bool, err error) {
 	s.take("DefaultAccount") // Allot's accounts are others, and it leaves the default as it is
 	group, groupErr := im.takeBounds(s, groupBounds)
 	each, eachErr := im.takeBounds(s, eachUserBounds)
-	weight, weightErr := im.takeWeight(s)
+	share, weightErr := im.takeWeight(s)
 	if err := cmp.Or(groupErr, eachErr, weightErr); err != nil {
 		return policy, false, err
 	}
@@ -345,8 +357,9 @@ func (im *importer) takePolicy(s *statement, a *account, here inherited) (policy
 	case standard.bars() && !all.bars():
 		im.lose(s, "Its own limit may let it past its account's limit of 0. In the plan the queue is closed to every member.")
 	}
-	if weight < 1 || weight > domain.MaxWeight {
-		im.lose(s, "Its fair share of %d becomes the nearest weight from 1 to %d.", weight, domain.MaxWeight)
+	weight := order.weight(int(share))
+	if weight != int(share) {
+		im.lose(s, "Its fair share of %d becomes a weight of %d, since weights are from 1 to %d.", share, weight, domain.MaxWeight)
 	}
-	return domain.UserPolicy{Weight: int(min(max(weight, 1), domain.MaxWeight)), Max: all.limits(im.shard), MaxApplications: all.jobs()}, true, nil
+	return domain.UserPolicy{Weight: weight, Max: all.limits(im.shard), MaxApplications: all.jobs()}, true, nil
 }

@@ -111,11 +111,13 @@ func takeSettings(s *statement) (settings, error) {
 	set := settings{}
 	for _, option := range []string{fairshare, priority, grpJobs, grpSubmitJobs} {
 		set[option] = s.options[strings.ToLower(option)].value
-		if _, err := takeNumber(s, option); err != nil {
+		if option == fairshare && set[option] == parentShare {
+			s.take(option)
+		} else if _, err := takeNumber(s, option); err != nil {
 			return nil, err
 		}
 	}
-	for _, option := range []string{parent, grpTRES, maxWall, qosList, defaultQOS, "Description"} {
+	for _, option := range []string{parent, grpTRES, minTRES, maxWall, qosList, defaultQOS, description} {
 		set[option] = s.take(option)
 	}
 	if _, err := parseTRES(set[grpTRES]); err != nil {

@@ -73,6 +73,7 @@ func (im *importer) readQOS(statements []*statement) error {
 	if err != nil {
 		return err
 	}
+	var order siteOrder
 	for _, s := range merged {
 		if strings.HasPrefix(s.take("Description"), names("").owner()) {
 			clear(s.options)
@@ -86,17 +87,21 @@ func (im *importer) readQOS(statements []*statement) error {
 			return err
 		}
 		n, _ := rank.Get()
-		if n > domain.MaxPriority {
-			im.lose(s, "Its priority of %d becomes %d, the highest in a plan.", n, domain.MaxPriority)
-		}
+		order.addPriority(int(n))
 		q := &sharedQOS{
 			statement: s, total: total, perAccount: perAccount, perUser: perUser, replaces: total,
-			priority: int(min(n, domain.MaxPriority)), wall: takeWall(s),
+			priority: int(n), wall: takeWall(s),
 		}
 		if takeFlag(s, "Relative") {
 			im.makeRelative(q)
 		}
 		im.qos[s.name] = q
+	}
+	for _, q := range im.qos {
+		if n := order.planPriority(q.priority); n != q.priority {
+			im.lose(q.statement, "Its priority of %d becomes %d in the plan, which keeps the order. Connected to this cluster, Allot writes that as %[1]d again.", q.priority, n)
+			q.priority = n
+		}
 	}
 	return nil
 }

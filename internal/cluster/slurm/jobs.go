@@ -20,7 +20,7 @@ type job struct {
 	// id is a number. label is what people know it by: that number, "12_3" for a task, or "12+1" for a component.
 	id, label string
 
-	name, account, partition, user, uid, state, reason string
+	name, account, qos, partition, user, uid, state, reason string
 
 	tres           tres
 	nodes          domain.Amount
@@ -36,7 +36,7 @@ type job struct {
 }
 
 var jobColumns = []string{
-	"JobID", "JobArrayID", "Name", "Account", "Partition", "UserName", "UserID", "State", "Reason", "tres-alloc", "NumNodes", "NodeList",
+	"JobID", "JobArrayID", "Name", "Account", "QOS", "Partition", "UserName", "UserID", "State", "Reason", "tres-alloc", "NumNodes", "NodeList",
 	"PriorityLong", "Nice", "RestartCnt", "Requeue", "SubmitTime", "StartTime", "BatchFlag", "BatchHost", "WorkDir", "StdOut", "StdErr", "TimeLimit",
 }
 
@@ -96,7 +96,7 @@ func parseJobs(text, mark string) ([]job, error) {
 			continue
 		}
 		j := job{
-			id: row["JobID"], label: row["JobArrayID"], name: row["Name"], account: row["Account"], user: row["UserName"], uid: row["UserID"],
+			id: row["JobID"], label: row["JobArrayID"], name: row["Name"], account: row["Account"], qos: row["QOS"], user: row["UserName"], uid: row["UserID"],
 			partition: row["Partition"], state: row["State"], reason: row["Reason"], hosts: row["NodeList"], submitted: parseTime(row["SubmitTime"]), limit: parseWall(row["TimeLimit"]),
 			requeued: row["RestartCnt"] != "0", requeues: row["Requeue"] == "1" && row["BatchFlag"] != "0",
 			output: output{
@@ -193,8 +193,8 @@ func (j job) family() (id, kind string) {
 
 // place is what one of the plan's accounts stands for.
 type place struct {
-	queue, pool string
-	shard       domain.Amount
+	queue, pool, protectedQOS string
+	shard                     domain.Amount
 }
 
 // placesOf has each queue in each pool, also where it has lost its allocation, and still has jobs.
@@ -203,7 +203,7 @@ var placesOf = domain.Memo(func(state *domain.State) map[string]place {
 	for _, pool := range state.Capacity.Pools {
 		shard := largestShard(pool.Nodes)
 		for queue := range state.Plan.Queues {
-			places[names(state.Cluster.Name).account(pool.Name, domain.QueueHolder(queue))] = place{queue, pool.Name, shard}
+			places[names(state.Cluster.Name).account(pool.Name, domain.QueueHolder(queue))] = place{queue, pool.Name, names(state.Cluster.Name).protectedQOS(pool.Name, queue), shard}
 		}
 	}
 	return places
@@ -229,7 +229,7 @@ func (j job) in(state *domain.State) (domain.Job, bool) {
 	out := domain.Job{
 		ID: j.id, UID: strconv.FormatInt(j.first.Unix(), 10), Name: j.name, Queue: at.queue, User: state.Cluster.Identity.Submitter(j.user),
 		Pools: []string{at.pool}, Requests: j.tres.amounts(at.shard), Pod: domain.Amounts{}, Pods: max(j.nodes, 1),
-		Priority: priorityOf(j.nice), Submitted: j.submitted, Started: j.started, MaxRunTime: j.limit,
+		Priority: priorityOf(j.nice), Protected: j.qos == at.protectedQOS, Submitted: j.submitted, Started: j.started, MaxRunTime: j.limit,
 	}
 	switch family, kind := j.family(); kind {
 	case kindArray:

@@ -19,7 +19,12 @@ type layout struct {
 	state      *domain.State
 	names      names
 	partitions map[string]partition
+	gpus       map[string]gpuKinds
 	target     target
+
+	qos map[*domain.Allotment]*memberQOS
+	// topPriority is the highest of any queue's QOS.
+	topPriority int
 }
 
 // entry is one QOS or association, as Allot wants it.
@@ -41,16 +46,19 @@ type target struct {
 	// present is what Slurm has, and jobs is what its accounts had after that was read.
 	present map[key]settings
 	jobs    map[string]jobCount
+	order   siteOrder
 }
 
 func newLayout(state *domain.State, target target) *layout {
 	l := &layout{
 		failed: map[string]string{}, warnings: map[string]bool{},
 		state: state, names: names(state.Cluster.Name), partitions: partitionsOf(state), target: target,
+		gpus: map[string]gpuKinds{}, qos: map[*domain.Allotment]*memberQOS{},
 	}
-	for _, name := range domain.SortedNames(state.Plan.Queues) {
-		l.addQOS(name)
+	for _, pool := range state.Capacity.Pools {
+		l.gpus[pool.Name] = gpuKindsOf(pool)
 	}
+	l.addAllQOS()
 	for _, pool := range state.Capacity.Pools {
 		if len(pool.Root.Children) > 0 {
 			l.addPool(pool)
@@ -60,8 +68,12 @@ func newLayout(state *domain.State, target target) *layout {
 }
 
 func (l *layout) addPool(pool *domain.PoolCapacity) {
-	// Where the pool's account stands and what it gets is left to Slurm's admin.
-	l.entries = append(l.entries, entry{key{account: l.names.account(pool.Name, pool.Root.Holder)}, settings{}, pool.Root.Holder})
+	// A new one lets its tenants and queues compete with the site's accounts. From then on, where it stands and what it gets is left to Slurm's admin.
+	top := entry{key{account: l.names.account(pool.Name, pool.Root.Holder)}, settings{}, pool.Root.Holder}
+	if l.target.present[top.key] == nil {
+		top.settings[fairshare] = parentShare
+	}
+	l.entries = append(l.entries, top)
 	p := l.partitions[pool.Name]
 	if p.nodes > 0 && p.nodes < len(pool.Nodes) {
 		l.warn("Jobs in pool `%s` reach only the %d of its %d nodes that partition `%s` has.", pool.Name, p.nodes, len(pool.Nodes), p.name)
@@ -84,6 +96,9 @@ func (l *layout) addPool(pool *domain.PoolCapacity) {
 func (l *layout) addAccount(pool *domain.PoolCapacity, a *domain.Allotment) {
 	s := l.limit(pool, a.Holder, l.ceilings(pool, a), l.jobLimit(a))
 	s[parent], s[fairshare] = l.names.account(a.Pool, a.Parent.Holder), strconv.Itoa(a.Weight)
+	if a.Parent == pool.Root {
+		s[fairshare] = strconv.Itoa(l.target.order.share(a.Weight))
+	}
 	if a.Holder.IsQueue() {
 		if l.state.Plan.IsHeld(a.Holder.Name) {
 			s[grpJobs] = "0"
@@ -96,7 +111,6 @@ func (l *layout) addAccount(pool *domain.PoolCapacity, a *domain.Allotment) {
 }
 
 func (l *layout) addMembers(pool *domain.PoolCapacity, a *domain.Allotment) {
-	queue := a.Holder.Name
 	policies := l.submitters(a)
 	for _, user := range domain.SortedNames(policies) {
 		if why := whyNoMember(user); why != "" {
@@ -105,8 +119,8 @@ func (l *layout) addMembers(pool *domain.PoolCapacity, a *domain.Allotment) {
 		}
 		policy := policies[user]
 		s := l.limit(pool, a.Holder, policy.Max, policy.MaxApplications)
-		// With only this QOS, a member cannot pick one whose limits replace the account's.
-		s[fairshare], s[qosList], s[defaultQOS] = strconv.Itoa(policy.Weight), l.names.qos(queue), l.names.qos(queue)
+		// With only Allot's QOS, a member cannot pick one whose limits replace the account's.
+		s[fairshare], s[qosList], s[defaultQOS] = strconv.Itoa(policy.Weight), strings.Join(l.qos[a].names, ","), l.qos[a].standard
 		k := key{account: l.names.account(a.Pool, a.Holder), user: user, partition: strings.ToLower(l.partitions[a.Pool].name)}
 		l.entries = append(l.entries, entry{k, s, a.Holder})
 	}
@@ -176,7 +190,18 @@ func (l *layout) limit(pool *domain.PoolCapacity, h domain.Holder, limits domain
 	if n, limited := jobs.Get(); limited {
 		s[grpJobs] = strconv.FormatInt(int64(n), 10)
 	}
-	t := tres{}
+	t, untracked := l.tresLimits(pool, limits)
+	for _, name := range untracked {
+		s[grpJobs] = "0"
+		l.fail(h, "Slurm cannot limit `%s` until it is in `AccountingStorageTRES`, so Allot lets no job start meanwhile.", name)
+	}
+	s[grpTRES] = t.String()
+	return s
+}
+
+// tresLimits also returns the TRES that jobs in the pool could get, and on which Slurm takes no limit.
+func (l *layout) tresLimits(pool *domain.PoolCapacity, limits domain.Limits) (t tres, untracked []string) {
+	t = tres{}
 	for _, r := range domain.SortedResources(limits) {
 		amount, limited := limits[r].Get()
 		switch name, unit := tresOf(r, pool.Nodes); {
@@ -186,12 +211,13 @@ func (l *layout) limit(pool *domain.PoolCapacity, h domain.Holder, limits domain
 				t[name] = amount / unit
 			}
 		case offers(pool, r):
-			s[grpJobs] = "0"
-			l.fail(h, "Slurm cannot limit `%s` until it is in `AccountingStorageTRES`, so Allot lets no job start meanwhile.", name)
+			untracked = append(untracked, name)
 		}
 	}
-	s[grpTRES] = t.String()
-	return s
+	if cards, limited := t[tresGPU]; limited {
+		t[tresGPU] = cards.Plus(l.roomForSlices(pool, limits))
+	}
+	return t, untracked
 }
 
 // offers reports whether a job in the pool could get the resource. Slices and shared cards can be had as gres/gpu too.

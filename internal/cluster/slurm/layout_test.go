@@ -45,7 +45,7 @@ func TestManifests(t *testing.T) {
 		"# The member `0` cannot submit jobs: Slurm would read it as a user ID.\n"+
 		"# The member `Ann` cannot submit jobs: sacctmgr would change it to lowercase.\n"+
 		`add qos Name=lab.q Description=allot.lab Priority=7
-add account Name=lab.default Cluster=lab Organization=allot.lab
+add account Name=lab.default Cluster=lab Organization=allot.lab Fairshare=parent
 add account Name=lab.default.team.tenant Cluster=lab Organization=allot.lab Fairshare=1 GrpJobs=5 Parent=lab.default
 add account Name=lab.default.q Cluster=lab Organization=allot.lab Fairshare=3 GrpTRES=cpu=0,gres/gpu=0,mem=3072 Parent=lab.default.team.tenant
 add user Name=ann,set Account=lab.default.q Partition=main Cluster=lab DefaultQOS=lab.q Fairshare=1 QOS=lab.q

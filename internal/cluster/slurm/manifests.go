@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/allot-project/allot/domain"
@@ -17,14 +18,7 @@ func (Dialect) ManifestFile() cluster.FileKind {
 
 // Manifests returns the commands that write the plan into a Slurm that has none of it.
 func (Dialect) Manifests(_ context.Context, state *domain.State) ([]byte, error) {
-	tracked := map[string]bool{tresCPU: true, tresMemory: true}
-	for _, pool := range state.Capacity.Pools {
-		for _, r := range pool.Resources {
-			if name, _ := tresOf(r, pool.Nodes); offers(pool, r) && tresName.MatchString(name) {
-				tracked[name] = true
-			}
-		}
-	}
+	tracked := offeredTRES(state)
 	l := newLayout(state, target{tracked: tracked})
 
 	var file bytes.Buffer
@@ -49,4 +43,23 @@ func (Dialect) Manifests(_ context.Context, state *domain.State) ([]byte, error)
 	}
 	fmt.Fprintln(&file, "exit")
 	return file.Bytes(), nil
+}
+
+// offeredTRES returns all that Slurm has to account for, so that any limit holds.
+func offeredTRES(state *domain.State) map[string]bool {
+	offered := map[string]bool{tresCPU: true, tresMemory: true}
+	for _, pool := range state.Capacity.Pools {
+		for _, r := range pool.Resources {
+			if name, _ := tresOf(r, pool.Nodes); offers(pool, r) {
+				offered[name] = true
+			}
+		}
+		if kinds := gpuKindsOf(pool); len(kinds.slices) > 0 {
+			for _, card := range kinds.cards {
+				offered[card] = true
+			}
+		}
+	}
+	maps.DeleteFunc(offered, func(name string, _ bool) bool { return !tresName.MatchString(name) })
+	return offered
 }

@@ -39,6 +39,15 @@ func (n names) account(pool string, h domain.Holder) string {
 
 func (n names) qos(queue string) string { return shorten(string(n), queue) }
 
+func (n names) protectedQOS(pool, queue string) string {
+	return shorten(string(n), pool, queue, "protected")
+}
+
+// sliceQOS reads as "lab.default.vision.1g.10gb".
+func (n names) sliceQOS(pool, queue string, slice domain.Resource) string {
+	return shorten(string(n), pool, queue, strings.ToLower(strings.TrimPrefix(string(slice), migPrefix)))
+}
+
 // mayOwn reports whether an account's name starts like those of Allot's, shortened or not.
 func (n names) mayOwn(account string) bool {
 	prefix := string(n) + "."

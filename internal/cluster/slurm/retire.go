@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -49,7 +50,7 @@ func (s *Scheduler) retire(ctx context.Context, b *books, wanted []entry) (map[k
 		return r.left, err
 	}
 	r.removeUsers(ctx, users)
-	r.removeHolders(ctx, holders)
+	r.removeHolders(ctx, r.withoutBusyQOS(ctx, holders))
 	return r.left, nil
 }
 
@@ -160,6 +161,23 @@ func (r *retirement) moveDefault(ctx context.Context, leaving key) error {
 	}
 	_, err := r.run(ctx, "sacctmgr", "--immediate", "modify", "user", "where", "Name="+next.user, "Cluster="+r.b.cluster, "set", "DefaultAccount="+next.account)
 	return err
+}
+
+// withoutBusyQOS keeps each QOS that a job has. Deleting it would stop Slurm counting that job against the minimum.
+func (r *retirement) withoutBusyQOS(ctx context.Context, holders []key) []key {
+	without := func(jobs []job, err error) {
+		holders = slices.DeleteFunc(holders, func(k key) bool {
+			if k.qos != "" && (err != nil || slices.ContainsFunc(jobs, func(j job) bool { return j.qos == k.qos })) {
+				r.left[k] = cmp.Or(err, errBusy)
+			}
+			return r.left[k] != nil
+		})
+	}
+	jobs, _ := r.snapshot() // as for users, it spares slurmctld a question
+	if without(jobs, nil); slices.ContainsFunc(holders, func(k key) bool { return k.qos != "" }) {
+		without(readJobs(ctx, r.run))
+	}
+	return holders
 }
 
 // removeHolders deletes accounts and QOS from the leaves up, because deleting an account takes all under it along.

@@ -41,17 +41,23 @@ type settings map[string]string
 
 // The options that Allot sets.
 const (
-	description   = "Description"
-	parent        = "Parent"
-	fairshare     = "Fairshare"
-	priority      = "Priority"
-	grpTRES       = "GrpTRES"
-	grpJobs       = "GrpJobs"
-	grpSubmitJobs = "GrpSubmitJobs"
-	maxWall       = "MaxWall"
-	qosList       = "QOS"
-	defaultQOS    = "DefaultQOS"
+	description    = "Description"
+	parent         = "Parent"
+	fairshare      = "Fairshare"
+	priority       = "Priority"
+	grpTRES        = "GrpTRES"
+	grpJobs        = "GrpJobs"
+	grpSubmitJobs  = "GrpSubmitJobs"
+	maxWall        = "MaxWall"
+	qosList        = "QOS"
+	defaultQOS     = "DefaultQOS"
+	minTRES        = "MinTRESPerJob"
+	maxAccountTRES = "MaxTRESPerAccount"
+	preempt        = "Preempt"
 )
+
+// tresOptions are those whose value is a list of TRES.
+var tresOptions = []string{grpTRES, minTRES, maxAccountTRES}
 
 // differences returns the options that have to be set for the present settings to become these.
 func (s settings) differences(present settings) settings {
@@ -59,7 +65,9 @@ func (s settings) differences(present settings) settings {
 	for option, value := range s {
 		switch {
 		case value == present[option]:
-		case option == grpTRES: // each TRES keeps its limit until that is cleared by name
+		case option == preempt: // a list is cleared by an empty one
+			changes[option] = value
+		case slices.Contains(tresOptions, option): // each TRES keeps its limit until that is cleared by name
 			wanted, _ := parseTRES(value)
 			had, _ := parseTRES(present[option])
 			items := splitList(value)

@@ -32,7 +32,7 @@ func (s *Scheduler) Written(ctx context.Context, state *domain.State) (cluster.W
 	}
 	var groups unixGroups
 	groups.refresh(ctx, s.run, groupsIn(state))
-	l := newLayout(state, target{tracked: b.listed("AccountingStorageTRES"), live: true, groups: groups.byName})
+	l := newLayout(state, target{tracked: b.listed("AccountingStorageTRES"), live: true, groups: groups.byName, order: b.siteOrder()})
 	planned := map[key]settings{}
 	for _, e := range l.entries {
 		planned[e.key] = e.settings
@@ -141,7 +141,11 @@ func (r *reader) addHolder(k key, pool, above string) {
 		}
 	}
 	s := r.found[k]
-	bounds := r.policy(s)
+	bounds := r.policy(pool, s)
+	if above == domain.RootTenant {
+		share, _ := strconv.Atoi(s[fairshare])
+		bounds.Weight = r.target.order.weight(share)
+	}
 	allocation := domain.Allocation{Weight: bounds.Weight, Max: domain.Shares{}, Policies: map[string]domain.UserPolicy{}}
 	for resource, amount := range bounds.Max.All() {
 		allocation.Max[resource] = domain.Share{Amount: amount}
@@ -162,14 +166,15 @@ func (r *reader) addHolder(k key, pool, above string) {
 	queue.Tenant, queue.Quota, queue.Members = above, domain.Limits{}, earlier.Members
 	queue.MaxApplications = addJobs(earlier.MaxApplications, bounds.MaxApplications)
 	queue.MaxRunTime = runTimeOf(r.found[key{qos: r.names.qos(h.Name)}])
-	queue.Priority, _ = strconv.Atoi(r.found[key{qos: r.names.qos(h.Name)}][priority])
+	rank, _ := strconv.Atoi(r.found[key{qos: r.names.qos(h.Name)}][priority])
+	queue.Priority = r.target.order.planPriority(rank)
 	if s[grpJobs] == "0" && !queue.MaxApplications.IsSet() { // one pool's part of a limit can be 0 too
 		queue.State = domain.QueueHeld
 	} else if s[grpSubmitJobs] == "0" {
 		queue.State = domain.QueueDraining
 	}
 	for _, member := range r.users[k.account] {
-		policy := r.policy(r.found[member])
+		policy := r.policy(pool, r.found[member])
 		switch {
 		case r.found[member][grpSubmitJobs] == "0": // barred, and about to be deleted
 			continue
@@ -204,7 +209,7 @@ func (r *reader) onlyByGroup(name, user string) bool {
 }
 
 // policy reads the limits of an account or a user. Both the books and a layout have checked them.
-func (r *reader) policy(s settings) domain.UserPolicy {
+func (r *reader) policy(pool string, s settings) domain.UserPolicy {
 	weight, _ := strconv.Atoi(s[fairshare])
 	policy := domain.UserPolicy{Weight: min(cmp.Or(weight, 1), domain.MaxWeight), Max: domain.Limits{}}
 	if jobs, _ := strconv.Atoi(s[grpJobs]); jobs > 0 {
@@ -215,6 +220,9 @@ func (r *reader) policy(s settings) domain.UserPolicy {
 		if resource, unit, known := resourceOf(name, r.shard); known {
 			policy.Max[resource] = domain.LimitOf(amount.Times(unit))
 		}
+	}
+	if gpus, limited := policy.Max[domain.GPU].Get(); limited && r.state.Capacity.Pool(pool) != nil {
+		policy.Max[domain.GPU] = domain.LimitOf(gpus.Minus(r.roomForSlices(r.state.Capacity.Pool(pool), policy.Max)))
 	}
 	return policy
 }
