@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/explain"
 )
 
@@ -69,7 +71,13 @@ func (s *suite) holdsWhenSpent(t *testing.T, queue string, want Counts, whose ..
 	s.applied(t, queue)
 	evictions := s.countEvictions()
 	s.ledger.Submit(t, 1, plainJob(queue, 8))
-	s.says(t, page, "no new job starts")
+	spender, err := s.server.SignIn(t.Context(), ann, password)
+	require.NoError(t, err)
+	eventually(t, func(c *assert.CollectT) {
+		shown, err := spender.Page(t.Context(), clusterPath+page)
+		require.NoError(c, err)
+		assert.Contains(c, shown.Find("main").Text(), domain.SpentHold.Effect())
+	})
 	s.applied(t, queue)
 
 	s.ledger.Submit(t, 1, GPUJob(queue, bob))
