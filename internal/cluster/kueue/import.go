@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube/manifest"
@@ -97,17 +99,30 @@ func (im *importer) knowsNodes() bool { return len(im.inventory.Nodes) > 0 }
 func (im *importer) noteTheRest() {
 	for _, m := range im.manifests {
 		switch {
-		case slices.ContainsFunc(planKinds, m.Is):
+		case slices.ContainsFunc(planKinds, m.Is), im.topologies[m]:
+			noteMetadata(m)
 			m.Spec.Members()
 			for field := range m.Spec.Unread() {
 				field.Note("`%s` has no equivalent, and is left out.%s", field.Path, consequences[field.Key])
 			}
-		case im.topologies[m]:
 		case m.Is(topologyKind) && !m.IsOwn():
 			m.Note("No flavor names it, so it is left out.")
 		case m.IsOwn(), m.Is(owned.RoleKind) && m.Name == memberRoleName: // Allot writes it again from the plan
 		default:
 			m.Note("A plan has nothing for this kind of object, so it is left out.%s", consequences[m.Kind])
+		}
+	}
+}
+
+// noteMetadata lists the labels and annotations, which selectors, policies and other tools may go by.
+func noteMetadata(m *manifest.Object) {
+	for _, part := range []string{"labels", "annotations"} {
+		field := m.Root.Get("metadata").Get(part)
+		keys := slices.DeleteFunc(domain.SortedNames(field.Texts()), func(key string) bool {
+			return key == corev1.LastAppliedConfigAnnotation || m.IsOwn() && (strings.HasPrefix(key, owned.KeyPrefix) || key == "app.kubernetes.io/managed-by")
+		})
+		if len(keys) > 0 {
+			field.Note("Its %s are left out, so Allot's objects do not have them: %s.", part, domain.ListNames(keys))
 		}
 	}
 }

@@ -18,13 +18,16 @@ const maxFlavors = 256
 type foundFlavor struct {
 	*manifest.Object
 	labels labels.Set
+	kept   scheduling
 	// home is the pool that the flavor becomes.
 	home string
 	// anyNode is set if the flavor selects no nodes, so that its quotas hold wherever a job runs.
 	anyNode bool
 	// mode is the GPU mode of one of Allot's own flavors.
 	mode string
-	// nodes are those that it selects, and pools are those that they are in.
+	// labelled counts the nodes that have its labels.
+	labelled int
+	// nodes are those of them that its jobs get onto, and pools are those that they are in.
 	nodes []domain.Node
 	pools []string
 	// spans is set once it has been noted that its quotas count in several pools.
@@ -49,11 +52,17 @@ func (im *importer) addPools() {
 	})
 
 	names, taken := newNamer(domain.DefaultPool, wanted), map[string]bool{}
+	for _, group := range im.keepOut(flavors) {
+		im.addTaintedPool(group, names, taken)
+	}
 	for i, f := range flavors {
-		isTwin := func(other *foundFlavor) bool { return maps.Equal(other.labels, f.labels) }
+		isTwin := func(other *foundFlavor) bool {
+			return maps.Equal(other.labels, f.labels) && slices.EqualFunc(other.nodes, f.nodes, func(a, b domain.Node) bool { return a.Name == b.Name })
+		}
 		switch twin := slices.IndexFunc(flavors[:i], isTwin); {
 		case len(f.labels) == 0:
-			f.home = domain.DefaultPool
+			// One that brings no tolerations may still serve beside a flavor that does, as for CPU beside GPUs.
+			f.home, f.anyNode = domain.DefaultPool, f.anyNode && (!f.isKeptOut() || len(f.kept.Tolerations) == 0)
 		case twin >= 0:
 			if f.home != flavors[twin].home {
 				f.Note("It selects the same nodes as %s, so their quotas are added up in one pool.", flavors[twin])
@@ -64,6 +73,12 @@ func (im *importer) addPools() {
 		}
 	}
 
+	im.noteSharedTolerations(flavors)
+	im.placeFlavors(flavors)
+}
+
+// placeFlavors finds the pools of each flavor, and gives them its settings.
+func (im *importer) placeFlavors(flavors []*foundFlavor) {
 	poolOf := domain.AssignNodes(im.plan, im.inventory.Nodes)
 	for _, pool := range domain.NewCapacity(im.plan, im.inventory).Pools {
 		if len(pool.Nodes) > 0 {
@@ -94,7 +109,7 @@ func annotatedDuration(m *manifest.Object, annotation string) domain.Duration {
 
 func (im *importer) readFlavor(m *manifest.Object) *foundFlavor {
 	field := m.Spec.Get("nodeLabels")
-	f := &foundFlavor{Object: m, home: m.Name, labels: field.Texts()}
+	f := &foundFlavor{Object: m, home: m.Name, labels: field.Texts(), kept: readScheduling(m)}
 	if _, err := labels.ValidatedSelectorFromSet(f.labels); err != nil {
 		field.Fail("must be labels that a node can have: %v", err)
 	}
@@ -112,6 +127,7 @@ func (im *importer) readFlavor(m *manifest.Object) *foundFlavor {
 		}
 	}
 	f.nodes = im.selected(f.labels)
+	f.labelled = len(f.nodes)
 	return f
 }
 
@@ -138,7 +154,7 @@ func (im *importer) addPool(f *foundFlavor, earlier []*foundFlavor, names namer,
 		f.Note("No node has its labels, so its pool is empty for now.")
 	case len(free) == 0:
 		return
-	case len(free) < len(f.nodes):
+	case len(free) < f.labelled:
 		pool = domain.Pool{Nodes: free}
 		f.Note("A node can be in only one pool, and other flavors select some of its nodes. Its pool lists the rest by name, so nodes that join later must be added.")
 	}
@@ -151,7 +167,7 @@ func (f *foundFlavor) findPools(poolOf map[string]string) {
 	for _, node := range f.nodes {
 		pools[poolOf[node.Name]] = true
 	}
-	if f.pools = domain.SortedNames(pools); len(pools) == 0 || len(f.labels) == 0 && !f.anyNode {
+	if f.pools = domain.SortedNames(pools); len(pools) == 0 || len(f.labels) == 0 && !f.anyNode && f.IsOwn() {
 		f.pools = []string{f.home}
 	}
 }
@@ -180,6 +196,8 @@ func (im *importer) poolsOf(flavors []*foundFlavor) []string {
 			pools = append(pools, f.pools...)
 		case !im.knowsNodes(), selective && defaultHasNodes:
 			pools = append(pools, domain.DefaultPool)
+		case !selective && f.isKeptOut():
+			pools = append(pools, f.pools...)
 		case !selective:
 			pools = append(pools, slices.DeleteFunc(im.plan.PoolNames(), func(pool string) bool { return im.offers[pool] == nil })...)
 		}

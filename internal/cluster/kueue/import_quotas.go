@@ -64,7 +64,7 @@ func (h *foundHolder) readQuotas(f *foundFlavor, entries []*manifest.Value) {
 			entry.Note("The quota of `%s` is left out: Allot limits shared GPUs by their memory, `%s`.", name, sharedMemory)
 			continue
 		case r == "":
-			entry.Note("The quota of `%s` is left out, so the queue gets none of it. If it stands for GPUs, import with nodes that offer it.", name)
+			entry.Note("The quota of `%s` is left out, %s", name, f.withoutQuota(name))
 			continue
 		default:
 			h.flavors = append(h.flavors, f)
@@ -75,6 +75,22 @@ func (h *foundHolder) readQuotas(f *foundFlavor, entries []*manifest.Value) {
 		h.quotas[key] = quota
 	}
 	h.flavors = firstOfEach(h.flavors)
+}
+
+// withoutQuota says what becomes of a resource that a plan cannot limit.
+func (f *foundFlavor) withoutQuota(name string) string {
+	comesWithShares := func(node domain.Node) bool {
+		req, known := requestFor(node.GPU)
+		return known && slices.Contains(req.companions, name)
+	}
+	switch {
+	case name == storage:
+		return "so jobs may request any amount of it."
+	case slices.ContainsFunc(f.nodes, comesWithShares):
+		return "so jobs may request any amount of it along with a shared GPU."
+	default:
+		return "so the queue gets none of it. If it belongs to GPUs, import with nodes that offer them."
+	}
 }
 
 func readQuota(entry *manifest.Value, name domain.Resource, unit domain.Amount) foundQuota {

@@ -20,6 +20,10 @@ func kueueObject(kind, name string, spec ...string) string {
 	return fmt.Sprintf("---\n{apiVersion: kueue.x-k8s.io/v1beta2, kind: %s,\n metadata: {name: %q}, spec: {\n %s}}\n", kind, name, strings.Join(spec, ",\n "))
 }
 
+func withMetadata(object, fields string) string {
+	return strings.Replace(object, "metadata: {", "metadata: {"+fields+", ", 1)
+}
+
 func labelledFlavor(name, nodeLabels string) string {
 	return kueueObject("ResourceFlavor", name, "nodeLabels: {"+nodeLabels+"}")
 }
@@ -173,8 +177,13 @@ func TestImportListsWhatHasNoEquivalent(t *testing.T) {
 		{kueueObject("Cohort", "root"), "becomes `root-2`"},
 		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("gone", "cpu 1"))), "ResourceFlavor gone is not among the objects"},
 		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "cpu 1, borowingLimit: 2"))), "resources[0].borowingLimit` has no equivalent"},
-		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "ephemeral-storage 1Gi"))), "The quota of `ephemeral-storage` is left out"},
-		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "gpu 1Gi"))), "The quota of `gpu` is left out"},
+		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "ephemeral-storage 1Gi"))), "`ephemeral-storage` is left out, so jobs may request any amount"},
+		{clusterQueue(), "`spec.preemption.withinClusterQueue: Never` is left out"},
+		{withMetadata(clusterQueue(), "labels: {team: a, cost: b}"), "line 3: ClusterQueue a: Its labels are left out, so Allot's objects do not have them: `cost` and `team`"},
+		{withMetadata(kueueObject("Cohort", "c"), "annotations: {owner: ann}"), "Cohort c: Its annotations are left out"},
+		{withMetadata(kueueObject("Topology", "t", "levels: [{nodeLabel: kubernetes.io/hostname}]"), "labels: {a: b}") +
+			kueueObject("ResourceFlavor", "f", "topologyName: t"), "Topology t: Its labels are left out"},
+		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "gpu 1Gi"))), "`gpu` is left out, so the queue gets none"},
 		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "tokens 5"))), "No node offers `tokens`"},
 		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "memory 7Ei"))), "taken to mean no limit"},
 		{kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "nvidia.com/gpu 20"))), "its minimum there is lowered: GPU from 20 to 16"},
@@ -188,10 +197,13 @@ func TestImportListsWhatHasNoEquivalent(t *testing.T) {
 		assert.Contains(t, losses, test.want)
 	}
 
-	_, losses := mustImport(t, twoNodes, anyFlavor, clusterQueue("stopPolicy: None", "admissionChecks: []", "namespaceSelector: {}",
-		"preemption: {reclaimWithinCohort: Never, withinClusterQueue: Never, borrowWithinCohort: {policy: Never}}",
+	_, losses := mustImport(t, twoNodes, withMetadata(anyFlavor, "uid: x, annotations: {kubectl.kubernetes.io/last-applied-configuration: x}"), clusterQueue("stopPolicy: None", "admissionChecks: []", "namespaceSelector: {}",
+		"preemption: {reclaimWithinCohort: Never, withinClusterQueue: LowerPriority, borrowWithinCohort: {policy: Never}}",
 		"flavorFungibility: {whenCanBorrow: MayStopSearch, whenCanPreempt: TryNextFlavor}"))
-	assert.Empty(t, losses, "the API server's defaults are no loss")
+	assert.Empty(t, losses, "what Allot does too is no loss")
+
+	_, losses = mustImport(t, inventoryOf(hamiNode("hami")), anyFlavor, kueueObject("ClusterQueue", "a", groupsOf(quotasIn("any", "nvidia.com/gpucores 100"))))
+	assert.Contains(t, losses, "any amount of it along with a shared GPU")
 }
 
 func TestImportTurnsLocalQueuesIntoBindings(t *testing.T) {
@@ -213,7 +225,7 @@ func TestImportTurnsLocalQueuesIntoBindings(t *testing.T) {
 		"one":    {Queues: []string{"a"}, Default: "a"},
 		"unsaid": {Queues: []string{"a", "b"}, Default: "a"},
 	}, plan.Bindings())
-	assert.Equal(t, 3, strings.Count(losses, "\n"), losses)
+	assert.Equal(t, 3, strings.Count(losses, ": LocalQueue "), losses)
 	for _, want := range []string{"Namespace `unsaid` has no LocalQueue named `default`", "A system namespace cannot be bound", "The cluster has no namespace `gone`"} {
 		assert.Contains(t, losses, want)
 	}
@@ -334,10 +346,17 @@ func TestImportOfAllotsOwnManifests(t *testing.T) {
 
 // Whatever the quotas, and however flavors overlap, the plan can be saved.
 func TestImportPassesTheRules(t *testing.T) {
-	inventory := inventoryOf(twoNodes.Nodes[0], twoNodes.Nodes[1], gpuNode("gpu-3"), labelled(hamiNode("hami"), "spot=yes"))
 	amount := rapid.SampledFrom([]string{"0", "0", "1", "3", "7", "100", "1Ti", "900P", "8Ei"})
 	rapid.Check(t, func(t *rapid.T) {
-		documents := []string{anyFlavor, labelledFlavor("a100", "gpu: a100"), labelledFlavor("spot", "spot: 'yes'"), labelledFlavor("none", "gpu: none")}
+		inventory := inventoryOf(twoNodes.Nodes[0], twoNodes.Nodes[1], gpuNode("gpu-3"), labelled(hamiNode("hami"), "spot=yes"))
+		teams := rapid.SampledFrom([]string{"", "", "x", "y"})
+		for i, node := range inventory.Nodes {
+			inventory.Nodes[i] = taintedFor(teams.Draw(t, "taint"), node)
+		}
+		var documents []string
+		for _, flavor := range [][2]string{{"any", ""}, {"a100", "gpu: a100"}, {"spot", "spot: 'yes'"}, {"none", "gpu: none"}} {
+			documents = append(documents, flavorFor(teams.Draw(t, "toleration"), flavor[0], flavor[1]))
+		}
 		cohorts := rapid.IntRange(0, 11).Draw(t, "cohorts")
 		for i := range cohorts + rapid.IntRange(1, 4).Draw(t, "queues") {
 			var groups []string

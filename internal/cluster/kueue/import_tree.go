@@ -116,10 +116,12 @@ func (h *foundHolder) readPolicies() {
 		reclaim.Note("`%s` is %s, but Allot's queues always take their minimum back, by evicting those who borrowed it.", reclaim.Path, cmp.Or(reclaim.Text(), "Never"))
 	}
 	const (
-		noPreemption  = "Allot evicts a job for one of higher priority in the same queue, and in no other case."
+		noPreemption  = "In Allot's queues, a job's priority evicts lower jobs of the same queue, and no others."
 		firstWithRoom = "Allot starts a job in the first pool that has room, borrowed or not, and evicts only if none has."
 	)
-	noteUnless(preemption.Get("withinClusterQueue"), noPreemption, preemptNever, preemptLower)
+	if within := preemption.Get("withinClusterQueue"); within.Text() != preemptLower && !h.IsOwn() {
+		within.Note("`%s: %s` is left out. %s", within.Path, cmp.Or(within.Text(), preemptNever), noPreemption)
+	}
 	if borrow := preemption.Get("borrowWithinCohort"); h.IsOwn() {
 		borrow.Get("policy")
 		borrow.Get("maxPriorityThreshold")

@@ -10,6 +10,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster/kube/manifest"
 )
 
 // A pool has no field for a flavor's nodeTaints, nor for every toleration, such as one
@@ -64,14 +65,17 @@ func keptWarnings(plan domain.Plan) (warnings []string) {
 	return warnings
 }
 
-func (im *importer) keepScheduling(f *foundFlavor) {
-	var kept scheduling
-	taints, tolerations := f.Spec.Get("nodeTaints"), f.Spec.Get("tolerations")
-	taints.Decode(&kept.NodeTaints)
-	tolerations.Decode(&kept.Tolerations)
+func readScheduling(flavor *manifest.Object) (kept scheduling) {
+	flavor.Spec.Get("nodeTaints").Decode(&kept.NodeTaints)
+	flavor.Spec.Get("tolerations").Decode(&kept.Tolerations)
 	if err := kept.check(); err != nil {
-		f.Spec.Fail("is not as Kueue defines it: %v", err)
+		flavor.Spec.Fail("is not as Kueue defines it: %v", err)
 	}
+	return kept
+}
+
+func (im *importer) keepScheduling(f *foundFlavor) {
+	kept, taints := f.kept, f.Spec.Get("nodeTaints")
 	if len(kept.NodeTaints)+len(kept.Tolerations) == 0 {
 		return
 	}

@@ -113,10 +113,12 @@ func (site siteTolerations) excuse(node domain.Node) domain.Node {
 	}
 	node.Taints = slices.Clone(node.Taints)
 	for i, taint := range node.Taints {
-		node.Taints[i].Excused = slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool {
-			return (t.Key == "" || t.Key == taint.Key) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value) &&
-				(t.Effect == "" || string(t.Effect) == taint.Effect)
-		})
+		node.Taints[i].Excused = slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) })
 	}
 	return node
+}
+
+func tolerates(t corev1.Toleration, taint domain.Taint) bool {
+	return (t.Key == "" || t.Key == taint.Key) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value) &&
+		(t.Effect == "" || string(t.Effect) == taint.Effect)
 }
