@@ -106,7 +106,9 @@ func entryOf(t testing.TB, text, path string) string {
 	p, ok := byPath(t, text)[path]
 	require.True(t, ok, "%s is not in\n%s", path, text)
 	p.unmark()
-	p.setProperty(policyProperty, "")
+	for key := range leafProperties {
+		p.setProperty(key, "")
+	}
 	set(p.Node, nil, "name")
 	set(p.Node, nil, "queues")
 	entry, err := render(p.Node)

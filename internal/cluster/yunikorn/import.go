@@ -24,6 +24,8 @@ type importer struct {
 	kept   kept
 	names  map[domain.HolderKind]cluster.Names
 	losses []cluster.Loss
+	// origins has the entry that each holder was made from.
+	origins map[domain.Holder]placed
 }
 
 // lineage is what a queue has from its ancestors.
@@ -48,11 +50,16 @@ func (Dialect) Import(files []textfile.File, inventory domain.Inventory) (cluste
 	}
 	im := &importer{
 		file: found.file, inventory: inventory, units: newUnits(inventory), installed: domain.Total(inventory.Nodes).Installed,
-		plan: domain.Plan{}.Clone(), kept: kept{},
+		plan: domain.Plan{}.Clone(), kept: kept{}, origins: map[domain.Holder]placed{},
 		names: map[domain.HolderKind]cluster.Names{domain.KindTenant: {domain.RootTenant: true}, domain.KindQueue: {}},
 	}
 	if err := im.importConfig(c); err != nil {
 		return cluster.Imported{}, err
+	}
+	if len(inventory.Nodes) > 0 {
+		cluster.FitMinimums(im.plan, domain.DefaultPool, im.installed, func(h domain.Holder, format string, args ...any) {
+			im.lose(im.origins[h].Node, subjectOf(im.origins[h]), format, args...)
+		})
 	}
 	im.plan.Unmodelled[Kind] = domain.Unmodelled(im.kept)
 	slices.SortStableFunc(im.losses, func(a, b cluster.Loss) int { return cmp.Compare(a.Line, b.Line) })
@@ -100,6 +107,7 @@ func (im *importer) importChildren(parent queue, above lineage) (quantities, err
 // importQueue returns what the queue is guaranteed.
 func (im *importer) importQueue(p placed, above lineage) (quantities, error) {
 	s, h := p.settings(), im.name(p, above.tenant)
+	im.origins[h] = p
 	if err := im.checkCeilings(p, s, above.bounds); err != nil {
 		return nil, err
 	}
@@ -108,6 +116,7 @@ func (im *importer) importQueue(p placed, above lineage) (quantities, error) {
 	above.groups = slices.Concat(above.groups, groups)
 	var left settings
 	if h.IsQueue() {
+		im.noteLimitNames(p)
 		if p.claimGroups(groups); len(groups) > 0 {
 			im.kept[groupsKey(h)] = strings.Join(groups, ",")
 		}
@@ -186,7 +195,7 @@ func (im *importer) noteKept(subject string, entry *yaml.Node) {
 		case slices.Contains([]string{"name", "parent", "queues"}, key.Value), value.Value == "" && len(value.Content) == 0:
 		case key.Value == "properties":
 			for property, setting := range entries(value) {
-				if property.Value != policyProperty || setting.Value != fenced { // that is how Allot's own queues are
+				if own, isOwn := leafProperties[property.Value]; !isOwn || setting.Value != own {
 					im.lose(property, subject, "Allot has no field for the property %s. %s", domain.Quote(property.Value), keptAsItIs)
 				}
 			}
@@ -198,6 +207,16 @@ func (im *importer) noteKept(subject string, entry *yaml.Node) {
 			im.lose(key, subject, "Allot has no field for `limits` on groups, on service accounts or above a leaf. %s", keptAsItIs)
 		default:
 			im.lose(key, subject, "Allot has no field for %s. %s", domain.Quote(key.Value), keptAsItIs)
+		}
+	}
+}
+
+// noteLimitNames lists the descriptions of the limits that become user policies.
+func (im *importer) noteLimitNames(p placed) {
+	for _, entry := range items(p.Node, keyLimits) {
+		isPolicy := slices.ContainsFunc(items(entry, "users"), func(user *yaml.Node) bool { return isPlain(user.Value) })
+		if name := text(entry, "limit"); name != "" && isPolicy && len(items(entry, "groups")) == 0 {
+			im.lose(entry, subjectOf(p), "The description %s is left out, since a user policy has none.", domain.Quote(name))
 		}
 	}
 }

@@ -97,6 +97,21 @@ func TestALoneZeroAndAHoldSurviveARoundTrip(t *testing.T) {
 	assert.Equal(t, domain.QueueHeld, again.Queues["b"].State)
 }
 
+// A cluster that autoscales is promised more than it has at the moment.
+func TestImportLowersGuaranteesToTheNodes(t *testing.T) {
+	plan, losses := mustImport(t, rootWith(
+		`{name: a, resources: {guaranteed: {vcore: 500}}}`,
+		`{name: t, queues: [{name: b, resources: {guaranteed: {vcore: 300, nvidia.com/gpu: 4}}}]}`))
+	assert.Equal(t, domain.Shares{domain.CPU: {Amount: 100 * domain.Core}}, plan.Queues["a"].Allocations[domain.DefaultPool].Min)
+	assert.Equal(t, domain.Shares{domain.CPU: {Amount: 60 * domain.Core}, domain.GPU: {Amount: 4}}, plan.Queues["b"].Allocations[domain.DefaultPool].Min)
+	assert.Regexp(t, "line 5: Queue `root.a`: .* CPU from 500 cores to 100 cores", losses)
+}
+
+func TestImportListsWhatALimitLoses(t *testing.T) {
+	_, losses := mustImport(t, rootWith(`{name: a, submitacl: ann, limits: [{limit: until May, users: [ann], maxapplications: 1}]}`))
+	assert.Contains(t, losses, "The description `until May` is left out")
+}
+
 func TestEqualNamesInTwoParents(t *testing.T) {
 	plan, _ := mustImport(t, rootWith(`{name: x, queues: [{name: dev}]}`, `{name: y, queues: [{name: dev}]}`))
 	assert.Equal(t, []string{"dev", "y-dev"}, domain.SortedNames(plan.Queues))

@@ -161,8 +161,8 @@ func (m *merger) place(b *branch, parent queue, above bounds) error {
 	p.mark(m.clusterName, b)
 	m.stays[p.queue], m.paths[b.holder] = true, b.path
 	if b.holder.IsQueue() {
-		if m.imported.path(b.holder) == "" { // an imported queue keeps its own policy
-			p.fence()
+		if m.imported.path(b.holder) == "" { // an imported queue keeps its own policies
+			p.setLeafProperties()
 		}
 		return nil
 	}

@@ -140,3 +140,10 @@ func TestAPodsPriorityCountsOnlyWithinItsQueue(t *testing.T) {
 	}
 	assert.Equal(t, map[string]string{"root": "", "root.spark": "", "root.team": "", "root.team.a": "fence"}, policies)
 }
+
+func TestAQueueDoesNotInheritAnotherOrder(t *testing.T) {
+	file, _ := merged(t, "partitions: [{queues: [{name: root, properties: {application.sort.policy: fair}}]}]", planOfA(), nil)
+	queues := byPath(t, file)
+	assert.Equal(t, "fair", queues["root"].property("application.sort.policy"))
+	assert.Equal(t, "fifo", queues["root.a"].property("application.sort.policy"))
+}

@@ -20,7 +20,14 @@ const (
 	keyPriority     = "priority.offset"
 )
 
-const policyProperty, fenced = "priority.policy", "fence"
+// leafProperties are those of each leaf that Allot makes, so that it inherits nothing against the plan.
+var leafProperties = map[string]string{
+	// Otherwise a member could choose a class such as system-node-critical, to go
+	// before every other queue and never be evicted for another's minimum.
+	"priority.policy": "fence",
+	// A plan's queue starts its oldest job first, whatever the site has set further up.
+	"application.sort.policy": "fifo",
+}
 
 // queue is the entry of a parent or a leaf in the file.
 type queue struct{ *yaml.Node }
@@ -85,9 +92,11 @@ func (q queue) property(key string) string { return text(q.Node, "properties", k
 
 func (q queue) setProperty(key, value string) { set(q.Node, newString(value), "properties", key) }
 
-// fence keeps the priorities of a leaf's pods inside it. Otherwise a member could choose a class such as
-// system-node-critical, to go before every other queue and never be evicted for another's minimum.
-func (q queue) fence() { q.setProperty(policyProperty, fenced) }
+func (q queue) setLeafProperties() {
+	for _, key := range domain.SortedNames(leafProperties) {
+		q.setProperty(key, leafProperties[key])
+	}
+}
 
 // admitsEveryone reports whether either of the queue's ACLs is the wildcard.
 func (q queue) admitsEveryone() bool {
