@@ -17,6 +17,8 @@ import (
 	"github.com/allot-project/allot/internal/cluster/yunikorn"
 )
 
+const markedQueue = `{"queuename": "root", "children": [{"queuename": "root.a", "properties": {"allot.owner": "lab/queue/a", "allot.path": "root.a"}}]}`
+
 // startPod creates a pod as YuniKorn's admission controller and scheduler would leave it, and returns its UID.
 func (r *rig) startPod(t *testing.T, name, app, user, seconds string, exitCode int) string {
 	r.kubectl(t, fmt.Sprintf(`---
@@ -32,8 +34,7 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	require.NoError(t, r.AddNodes(ctx, []conformance.Node{conformance.GPUNode("gpu-1", nil)}))
 	require.NoError(t, kubedriver.PlayKubelets(ctx, r.Client))
 	require.NoError(t, kubedriver.ServeLogs(ctx, r.Client))
-	api := &standIn{replies: map[string]string{"active": "[]", "completed": "[]",
-		"queues": `{"queuename": "root", "children": [{"queuename": "root.a", "properties": {"allot.owner": "lab/queue/a", "allot.path": "root.a"}}]}`}}
+	api := &standIn{replies: map[string]string{"active": "[]", "completed": "[]", "queues": markedQueue}}
 	server := httptest.NewServer(api)
 	t.Cleanup(server.Close)
 	settings := domain.SchedulerSettings{URL: server.URL}
@@ -109,4 +110,36 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		assert.ErrorContains(c, scheduler.Exits(ctx, state, time.Time{}, func([]domain.Exit) error { return nil }), "does not answer as YuniKorn does")
 	}, conformance.Timeout, conformance.Tick, "or the worker would never ask for that time again")
+}
+
+// After a restart, YuniKorn lists no application at first, and then each as new.
+func TestJobsOutlastARestartOfYuniKorn(t *testing.T) {
+	const listed = `[{"applicationID": "waits", "queueName": "root.a", "submissionTime": 1, "requests": [{"allocationKey": "1"}]},
+		{"applicationID": "goes", "queueName": "root.a", "submissionTime": 1, "requests": [{"allocationKey": "2"}]}]`
+	r := newRig(t, controlplane.New(t))
+	r.kubectl(t, "", "run", "waits", "--image", "busybox", "--labels", "applicationId=waits", "--overrides", `{"spec": {"schedulerName": "yunikorn"}}`)
+	api := &standIn{replies: map[string]string{"active": listed, "completed": "[]", "queues": markedQueue}}
+	server := httptest.NewServer(api)
+	t.Cleanup(server.Close)
+	scheduler := r.connect(t, domain.SchedulerSettings{URL: server.URL})
+	state := stateOf(domain.Plan{Queues: map[string]domain.Queue{"a": {Allocations: domain.Allocations{domain.DefaultPool: {}}}}}.Tidy(), domain.Inventory{})
+	jobs, err := scheduler.Jobs(state)
+	require.NoError(t, err)
+	require.Len(t, jobs, 2)
+
+	api.answer("active", `[{"applicationID": "waits", "queueName": "root.a", "submissionTime": 2, "applicationState": "New"}]`)
+	var ended []string
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		require.NoError(c, scheduler.Exits(t.Context(), state, time.Time{}, func(told []domain.Exit) error {
+			for _, exit := range told {
+				ended = append(ended, exit.Job.ID)
+			}
+			return nil
+		}))
+		assert.NotEmpty(c, ended)
+	}, conformance.Timeout, conformance.Tick)
+	assert.Equal(t, []string{"goes"}, ended)
+	left, err := scheduler.Jobs(state.WithJobs(jobs))
+	require.NoError(t, err)
+	assert.Equal(t, jobs[1:], left)
 }

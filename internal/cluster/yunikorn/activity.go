@@ -22,9 +22,10 @@ type activity struct {
 
 // application and the types below have the fields of YuniKorn's replies that Allot reads.
 type application struct {
-	ID   string `json:"applicationID"`
-	Path string `json:"queueName"`
-	User string `json:"user"`
+	ID    string `json:"applicationID"`
+	Path  string `json:"queueName"`
+	User  string `json:"user"`
+	State string `json:"applicationState"`
 	// Submitted and Finished are in nanoseconds, and Started in milliseconds, which are negative until it runs.
 	Submitted int64 `json:"submissionTime"`
 	Finished  int64 `json:"finishedTime"`
@@ -69,6 +70,8 @@ func (a api) activity(ctx context.Context) (activity, error) {
 	}
 	now.noteMarks(root)
 
+	// One that is new has no pod yet, and its time of submission will move back to when its first was created.
+	now.applications = slices.DeleteFunc(now.applications, func(app application) bool { return app.State == "New" })
 	// YuniKorn keeps an application for half a minute after its last pod, and lists all in any order.
 	slices.SortFunc(now.applications, func(a, b application) int { return cmp.Compare(a.ID, b.ID) })
 	now.idle, now.applications = domain.Keep(now.applications, application.isIdle), slices.DeleteFunc(now.applications, application.isIdle)

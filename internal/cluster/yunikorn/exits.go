@@ -143,7 +143,7 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 	from, until := pods.Span()
 	ending, notice := pods.Unreplaced().Ending(), pods.Unreplaced().Notice()
 	isPreempted := notice != "" && !ending.ByAllot && ending.Outcome != domain.Succeeded
-	waited := p.preempted == "" && !p.mayResume && !p.unseen && p.stored == nil && !p.isIdle() && len(p.Placed) == 0
+	waited := p.preempted == "" && !p.mayResume && !p.unseen && p.stored == nil && !p.isIdle() && len(p.Placed) == 0 && !hasPods(r.pods, keys...)
 	switch {
 	case waited && (from.IsZero() || isPreempted):
 		return []domain.Exit{{Job: job, At: at, Outcome: domain.Stopped, Reason: "Its pods were deleted before they had nodes."}}

@@ -39,7 +39,24 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 	}
 	s.history.keepRuns(jobs, state.Jobs, time.Now().UTC())
 	s.history.recall(state.Jobs, now)
+	if forgotten := now.forgotten(state.Jobs, pods); len(forgotten) > 0 {
+		jobs = append(jobs, forgotten...)
+		slices.SortFunc(jobs, func(a, b domain.Job) int { return cmp.Compare(a.ID, b.ID) })
+	}
 	return jobs, nil
+}
+
+// forgotten returns the stored jobs that have pods but no application. After
+// a restart, YuniKorn answers before it has made those again from their pods.
+func (now activity) forgotten(stored []domain.Job, pods *kube.Pods) []domain.Job {
+	return domain.Keep(stored, func(job domain.Job) bool {
+		_, isListed := now.find(job.ID)
+		return !isListed && hasPods(pods, job.ID)
+	})
+}
+
+func hasPods(pods *kube.Pods, keys ...string) bool {
+	return len(pods.Of(keys...).Staying(domain.GPUs{})) > 0
 }
 
 // site is the pool that a node is in, and its cards.
