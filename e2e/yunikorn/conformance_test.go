@@ -29,11 +29,11 @@ func settle(t *testing.T, scheduler *yunikorn.Scheduler, state *domain.State) {
 }
 
 func TestYuniKornJudgesWhatAllotWrites(t *testing.T) {
-	r := attach(t)
+	r := newLiveRig(t)
 	for _, name := range []string{"data-on-eks-queues.yaml", "knavigator-gpu-preemption.yaml"} {
 		t.Run("it loads "+name+" once imported", func(t *testing.T) {
 			r.reset(t, string(published(t, name)[0].Content))
-			scheduler := r.connect(t, domain.SchedulerSettings{})
+			scheduler := r.connect(t, direct)
 			files, err := scheduler.Existing(t.Context())
 			require.NoError(t, err)
 			imported, err := yunikorn.Dialect{}.Import(files, domain.Inventory{})
@@ -46,14 +46,14 @@ func TestYuniKornJudgesWhatAllotWrites(t *testing.T) {
 		const file = "partitions: [{name: default, placementrules: [{name: fixed, value: root.a}], queues: [{name: root, queues: [{name: b}," +
 			" {name: a, properties: {allot.owner: lab/queue/a, allot.path: root.a}}]}]}]"
 		r.reset(t, file)
-		report := r.connect(t, domain.SchedulerSettings{}).Apply(t.Context(), stateOf(domain.Plan{}, domain.Inventory{}))
+		report := r.connect(t, direct).Apply(t.Context(), stateOf(domain.Plan{}, domain.Inventory{}))
 		assert.Contains(t, report.Failure, "references non-existing queues (root.a)")
 		assert.Equal(t, file, r.queues(t))
 	})
 
 	t.Run("it loads random plans", func(t *testing.T) {
 		r.reset(t, closedFile)
-		scheduler := r.connect(t, domain.SchedulerSettings{})
+		scheduler := r.connect(t, direct)
 		for seed := range uint64(200) {
 			settle(t, scheduler, randomState(rand.New(rand.NewPCG(seed, 0))))
 		}

@@ -1,3 +1,3 @@
 // Package yunikorn tests what Allot writes for YuniKorn on a real API server. With the
-// build tag "yunikorn", it also tests against a cluster that runs YuniKorn itself.
+// build tag "yunikorn", it also runs YuniKorn itself, from the binary that -scheduler names.
 package yunikorn

@@ -5,7 +5,6 @@ package yunikorn
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"strings"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -23,14 +21,12 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/e2e/conformance"
-	"github.com/allot-project/allot/e2e/controlplane"
+	"github.com/allot-project/allot/e2e/faultproxy"
 	"github.com/allot-project/allot/e2e/kubedriver"
 	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 	"github.com/allot-project/allot/internal/cluster/yunikorn"
 )
-
-var kubeconfig = flag.String("kubeconfig", "", "an admin's kubeconfig for a throwaway cluster that runs YuniKorn, and has no nodes")
 
 const (
 	jobsNamespace = "allot-conformance"
@@ -41,34 +37,18 @@ const (
 	replica         = "nvidia.com/gpu.shared"
 	replicasPerCard = 4
 	replicaSize     = conformance.SharedCardMemory / replicasPerCard
-
-	closedFile = "partitions: [{name: default, queues: [{name: root}]}]"
 )
-
-// attach gives YuniKorn a file with no queues, in which nobody may submit.
-func attach(t *testing.T) *rig {
-	t.Helper()
-	require.NotEmpty(t, *kubeconfig, "name the cluster with -kubeconfig")
-	r := newRig(t, controlplane.Attach(t, *kubeconfig))
-	r.reset(t, closedFile)
-	return r
-}
-
-func (r *rig) reset(t *testing.T, queues string) {
-	t.Helper()
-	require.NoError(t, r.put(t.Context(), yunikorn.ConfigMapName, map[string]string{yunikorn.ConfigKey: queues}))
-}
 
 // driver runs each job as one pod, and replaces it once evicted, as a Job would.
 type driver struct {
-	*rig
+	*liveRig
 	t *testing.T
 	// wanted has the pod of each job that has not been removed.
 	wanted sync.Map
 }
 
 func newDriver(t *testing.T) *driver {
-	d := &driver{rig: attach(t), t: t}
+	d := &driver{liveRig: newLiveRig(t), t: t}
 	d.Share = func(node *corev1.Node, cards, memory int) {
 		node.Labels = labels.Merge(node.Labels, labels.Set{
 			"nvidia.com/gpu.count": fmt.Sprint(cards), "nvidia.com/gpu.memory": fmt.Sprint(memory), "nvidia.com/gpu.replicas": fmt.Sprint(replicasPerCard),
@@ -85,6 +65,21 @@ func (*driver) Dialect() cluster.Dialect { return yunikorn.Dialect{} }
 
 func (*driver) Shortfalls() map[string]domain.Feature {
 	return map[string]domain.Feature{"priority": domain.FeaturePriority}
+}
+
+// link holds writes on their way to the API server, and cuts the way to YuniKorn's REST API.
+type link struct {
+	conformance.Link
+	rest *faultproxy.Proxy
+}
+
+func (l link) Cut(t *testing.T) (mend func()) { return l.rest.Cut(t) }
+
+func (d *driver) Link(t *testing.T) (conformance.Link, string) {
+	apiServer, _ := d.Cluster.Link(t)
+	rest := faultproxy.New(t, faultproxy.Config{Target: restURL})
+	d.Form.Set("scheduler_url", rest.URL())
+	return link{apiServer, rest}, "YuniKorn at " + rest.URL() + " cannot be reached"
 }
 
 func (d *driver) Written(ctx context.Context) ([]string, error) {
@@ -112,8 +107,7 @@ func (d *driver) Submit(ctx context.Context, job conformance.Job) error {
 		return err
 	}
 	return wait.PollUntilContextTimeout(ctx, conformance.Tick/2, conformance.Timeout, false, func(ctx context.Context) (bool, error) {
-		path := "/ws/v1/partition/default/application/" + job.Name
-		if _, err := d.Client.CoreV1().Services(namespace).ProxyGet("", yunikorn.ServiceName, yunikorn.ServicePort, path, nil).DoRaw(ctx); !apierrors.IsNotFound(err) {
+		if _, found, err := ask(ctx, "/application/"+job.Name); found || err != nil {
 			return true, err
 		}
 		now, err := pods.Get(ctx, pod.Name, metav1.GetOptions{})
