@@ -71,7 +71,7 @@ func (a api) activity(ctx context.Context) (activity, error) {
 	now.noteMarks(root)
 
 	// One that is new has no pod yet, and its time of submission will move back to when its first was created.
-	now.applications = slices.DeleteFunc(now.applications, func(app application) bool { return app.State == "New" })
+	now.applications = slices.DeleteFunc(now.applications, func(app application) bool { return app.State == "New" && app.isIdle() })
 	// YuniKorn keeps an application for half a minute after its last pod, and lists all in any order.
 	slices.SortFunc(now.applications, func(a, b application) int { return cmp.Compare(a.ID, b.ID) })
 	now.idle, now.applications = domain.Keep(now.applications, application.isIdle), slices.DeleteFunc(now.applications, application.isIdle)
