@@ -73,22 +73,22 @@ func (l *lab) read(t require.TestingT, path string, into any) {
 	require.NoError(t, json.Unmarshal(body, into))
 }
 
-// task is a Job of Ann's with one pod. It is replaced if it is evicted, and not if it fails.
+// task is a Job of Ann's with one pod.
 type task struct {
-	name, queue, seconds string
-	gpus, exitCode       int
+	name, queue, seconds    string
+	gpus, exitCode, retries int
 }
 
 func (l *lab) run(t *testing.T, k task) {
 	t.Helper()
 	l.kubectl(t, fmt.Sprintf(`---
 {apiVersion: batch/v1, kind: Job, metadata: {name: %[1]s}, spec: {
- podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [3]}}]},
+ backoffLimit: %[6]d,
  template: {
   metadata: {labels: {yunikorn.apache.org/app-id: %[1]s, yunikorn.apache.org/queue: root.%[2]s}, annotations: {yunikorn.apache.org/user.info: '{"user": "ann"}'}},
   spec: {schedulerName: yunikorn, restartPolicy: Never, containers: [{name: main, image: busybox, command: [sleep, %[3]q],
    env: [{name: EXIT_CODE, value: "%[4]d"}], resources: {limits: {nvidia.com/gpu: %[5]d}}}]}}}}`,
-		k.name, k.queue, k.seconds, k.exitCode, k.gpus), "create", "--validate=false", "--filename", "-")
+		k.name, k.queue, k.seconds, k.exitCode, k.gpus, k.retries), "create", "--validate=false", "--filename", "-")
 }
 
 // record and event are parts of the API's answer for one job.
@@ -176,7 +176,7 @@ func (l *lab) testEnds(t *testing.T) {
 }
 
 func (l *lab) testPreemption(t *testing.T) {
-	l.run(t, task{name: "borrower", queue: "a", gpus: 8, seconds: "infinity"})
+	l.run(t, task{name: "borrower", queue: "a", gpus: 8, seconds: "infinity", retries: 1})
 	l.awaitStart(t, "borrower")
 	l.run(t, task{name: "owner", queue: "b", gpus: 8, seconds: "5"})
 	owner := l.awaitEnd(t, "owner", domain.Succeeded, "")
