@@ -132,9 +132,11 @@ func (l *lab) awaitStart(t *testing.T, name string) record {
 
 func (l *lab) awaitEnd(t *testing.T, name string, outcome domain.Outcome, reason string) record {
 	t.Helper()
-	job := l.await(t, name, func(c *assert.CollectT, job record) { assert.NotEmpty(c, job.Outcome, "%+v", job) })
-	assert.Equal(t, []any{outcome, "ann"}, []any{job.Outcome, job.User}, "%+v", job)
-	assert.Contains(t, job.Reason, reason, name)
+	job := l.await(t, name, func(c *assert.CollectT, job record) {
+		assert.Equal(c, outcome, job.Outcome, "%+v", job) // it is only gone while YuniKorn would still take another pod for it
+		assert.Contains(c, job.Reason, reason, name)
+	})
+	assert.Equal(t, "ann", job.User, name)
 	if assert.NotEmpty(t, job.Nodes, name) {
 		assert.Equal(t, "gpu-1", job.Nodes[0].Node)
 		assert.False(t, job.Placed.Before(job.Submitted) || job.Ended.Before(job.Placed), "%+v", job)
