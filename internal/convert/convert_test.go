@@ -106,11 +106,12 @@ queues:
 unmodelled: {yarn: {yarn.scheduler.capacity.node-locality-delay: 40}}`
 
 	yarn := written(t, toYARN, plan)
-	assert.Contains(t, lines(yarn.Losses), "Reserved of queue `strict`: YARN cannot enforce this. It lends whatever is idle.\n")
+	assert.Contains(t, lines(yarn.Losses), "Ordering of queue `strict`: YARN cannot enforce this. It passes over")
 	assert.Contains(t, lines(yarn.Losses), "Members of queue `strict`: YARN approximates this.")
+	assert.Contains(t, lines(yarn.Losses), "`yarn.acl.enable`")
 	assert.Contains(t, lines(yarn.Losses), "Admins of tenant `lab`")
 	assert.Contains(t, lines(yarn.Losses), "Remarks and categories of queue `plain`")
-	assert.NotContains(t, lines(yarn.Losses), "Minimum")
+	assert.NotContains(t, lines(yarn.Losses), "Exclusive GPU")
 	assert.NotContains(t, lines(yarn.Losses), "node-locality-delay")
 	assert.Contains(t, string(yarn.Content), "node-locality-delay")
 
@@ -126,6 +127,9 @@ func TestRoundingIsReported(t *testing.T) {
 	const plan = "queues: {a: {quota: {cpu: 300m}}, b: {allocations: {default: {min: {memory: 1G}}}}, whole: {quota: {cpu: 2, memory: 1Gi}}}"
 	assert.Contains(t, lines(written(t, toYARN, plan).Losses), "CPU or memory of queues `a` and `b`: YARN counts whole cores")
 	assert.NotContains(t, lines(written(t, toKueue, plan).Losses), "rounded")
+
+	const percentages = "queues: {a: {quota: {cpu: 48}, allocations: {default: {min: {cpu: 1%}}}}, half: {allocations: {default: {min: {cpu: 50%}}}}}"
+	assert.Contains(t, lines(written(t, toYARN, percentages).Losses), "CPU or memory of queue `a`: YARN counts whole cores")
 }
 
 func TestAStandInHoldsTheMinimumsAndReachesTheLimits(t *testing.T) {

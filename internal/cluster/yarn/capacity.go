@@ -88,20 +88,13 @@ func (c *capacity) percent() domain.Percent {
 	return domain.Percent(max(c.number.Shift(2).Round(0).IntPart(), int64(c.number.Sign())))
 }
 
-// wholeUnits rounds down to what YARN can count. YARN ignores amounts whose
-// memory is zero, so that a maximum of none would be no maximum: they get 1 MB.
-func wholeUnits(amounts domain.Amounts) domain.Amounts {
-	whole := domain.Amounts{}
-	for r, amount := range amounts {
-		whole[r] = amount / unitOf(r) * unitOf(r)
-	}
-	whole[domain.Memory] = max(whole[domain.Memory], domain.MiB)
-	return whole
-}
+// unbounded is more of any resource than a cluster has, in YARN's units.
+const unbounded = 1_000_000_000
 
+// formatAmounts takes them in YARN's units.
 func formatAmounts(plan domain.Plan, amounts domain.Amounts) string {
 	format := func(r domain.Resource) string {
-		return resourceName(plan, r) + "=" + strconv.FormatInt(int64(amounts[r]/unitOf(r)), 10)
+		return resourceName(plan, r) + "=" + strconv.FormatInt(int64(amounts[r]), 10)
 	}
 	entries := []string{format(domain.Memory), format(domain.CPU)}
 	for _, r := range domain.SortedResources(amounts) {

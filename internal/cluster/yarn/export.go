@@ -3,11 +3,10 @@ package yarn
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/shopspring/decimal"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -19,8 +18,9 @@ type settings map[string]string
 // kept a value for it, unless the plan has a field for it.
 type exporter struct {
 	*domain.State
-	children   map[string][]domain.Holder
-	capacities capacities
+	children  map[string][]domain.Holder
+	sizes     sizes
+	inAmounts bool
 	// kept has the unmodelled properties by Holder.Key, and under "" those of no queue.
 	kept       map[string]settings
 	properties map[string]string
@@ -31,6 +31,9 @@ func (Dialect) Manifests(_ context.Context, state *domain.State) ([]byte, error)
 	properties, err := planProperties(state)
 	if err != nil {
 		return nil, err
+	}
+	if root := prefix + domain.RootTenant + "."; len(state.Plan.Queues) == 0 { // YARN refuses a file without a queue
+		properties[root+queuesKey], properties[root+"default."+capacityKey], properties[root+"default."+stateKey] = "default", "100", "STOPPED"
 	}
 	return writeProperties(properties)
 }
@@ -43,15 +46,14 @@ func planProperties(state *domain.State) (map[string]string, error) {
 	}
 	ex.children[domain.RootTenant] = slices.DeleteFunc(ex.children[domain.RootTenant], ex.hasNoQueues)
 
-	err := checkListed(state.Plan, state.Cluster.Identity)
-	if err != nil {
+	if err := checkListed(state.Plan, state.Cluster.Identity); err != nil {
 		return nil, err
 	}
-	if ex.capacities, err = newCapacities(state, ex.children); err != nil {
+	if err := ex.size(); err != nil {
 		return nil, err
 	}
-	ex.add("", settings{calculatorKey: dominantCalculator}, ex.kept[""], ex.calculator())
-	ex.addTree(domain.TenantHolder(domain.RootTenant))
+	ex.add("", settings{calculatorKey: dominantCalculator}, ex.kept[""], ex.calculator(), ex.userApplications())
+	ex.addTree(domain.TenantHolder(domain.RootTenant), false)
 	return ex.properties, nil
 }
 
@@ -68,14 +70,12 @@ func (ex *exporter) runs(h domain.Holder) bool {
 	return slices.ContainsFunc(ex.children[h.Name], ex.runs)
 }
 
-// calculator replaces an imported one that counts memory alone, once the file has amounts of GPUs.
+// calculator replaces one that counts memory alone, with which YARN does not start once it has a third resource.
 func (ex *exporter) calculator() settings {
-	for _, figures := range ex.capacities {
-		for _, value := range figures {
-			if strings.Contains(value, resourceName(ex.Plan, domain.GPU)+"=") && strings.TrimSpace(ex.kept[""][calculatorKey]) == memoryCalculator {
-				return settings{calculatorKey: dominantCalculator}
-			}
-		}
+	kept := strings.TrimSpace(ex.kept[""][calculatorKey])
+	counted := ex.inAmounts || ex.Inventory.Has(domain.JobScheduler) // other nodes may only stand in for YARN's
+	if (kept == "" || kept == memoryCalculator) && counted && hasThirdResource(ex.Capacity.Installed()) {
+		return settings{calculatorKey: dominantCalculator}
 	}
 	return nil
 }
@@ -97,17 +97,20 @@ func sortKept(unmodelled domain.Unmodelled) map[string]settings {
 	return kept
 }
 
-// add writes properties. Later layers override earlier ones.
+// add writes properties. Later layers override earlier ones, and an empty value leaves the property to YARN.
 func (ex *exporter) add(namePrefix string, layers ...settings) {
 	for _, layer := range layers {
 		for key, value := range layer {
-			ex.properties[namePrefix+key] = value
+			if ex.properties[namePrefix+key] = value; value == "" {
+				delete(ex.properties, namePrefix+key)
+			}
 		}
 	}
 }
 
-func (ex *exporter) addTree(h domain.Holder) {
-	defaults, planned := settings{}, settings{}
+// addTree writes h and all below it. Only under a parent that may use any label may a queue do so too.
+func (ex *exporter) addTree(h domain.Holder, underAnyLabel bool) {
+	defaults, planned := settings{}, ex.capacities(h)
 	if limit, set := ex.Plan.MaxApplicationsOf(h).Get(); set {
 		planned[parallelKey] = strconv.FormatInt(int64(limit), 10)
 	}
@@ -116,47 +119,89 @@ func (ex *exporter) addTree(h domain.Holder) {
 		ex.describeQueue(h, defaults, planned)
 	} else {
 		children = ex.children[h.Name]
-		ex.describeParent(children, defaults, planned)
-		if isStopped(ex.kept[h.Key()][stateKey]) && ex.runs(h) {
-			planned[stateKey] = "RUNNING" // YARN refuses a running queue under a stopped one
-		}
+		ex.describeParent(h, planned)
 	}
-	if ex.Plan.Parent(h) == "" {
-		defaults[submittersKey], defaults[adminsKey] = nobody, nobody // either would admit to every queue
-		for _, pool := range ex.Plan.PoolNames()[1:] {                // all but the default one
-			defaults[inPartition(labelOf(ex.Plan, pool), capacityKey)] = "100"
-		}
+	isRoot := ex.Plan.Parent(h) == ""
+	if isRoot {
+		ex.describeRoot(defaults, planned)
 	} else {
-		planned[labelsKey] = ex.labels(h)
+		planned[labelsKey] = ex.labels(h, underAnyLabel)
 	}
-	ex.add(prefix+pathOf(ex.Plan, h)+".", defaults, ex.kept[h.Key()], planned, ex.capacities[h])
+	ex.add(prefix+pathOf(ex.Plan, h)+".", defaults, ex.keptInItsPools(h), planned)
 	for _, child := range children {
-		ex.addTree(child)
+		ex.addTree(child, isRoot || planned[labelsKey] == everyone)
 	}
 }
 
-func (ex *exporter) describeParent(children []domain.Holder, defaults, planned settings) {
-	names := make([]string, len(children))
-	for i, child := range children {
-		names[i] = nameOf(ex.Plan, child)
+func (ex *exporter) capacities(h domain.Holder) settings {
+	capacities := settings{}
+	for pool, sized := range ex.sizes[h] {
+		label := labelOf(ex.Plan, pool)
+		capacities[inPartition(label, capacityKey)], capacities[inPartition(label, maximumKey)] = sized.capacity, sized.maximum
+	}
+	return capacities
+}
+
+// keptInItsPools leaves out what was kept for another label, since any property of a label opens that label to h.
+func (ex *exporter) keptInItsPools(h domain.Holder) settings {
+	kept := maps.Clone(ex.kept[h.Key()])
+	maps.DeleteFunc(kept, func(key, _ string) bool {
+		label, ok := labelIn(key)
+		return ok && !ex.usesLabel(h, label)
+	})
+	return kept
+}
+
+func (ex *exporter) usesLabel(h domain.Holder, label string) bool {
+	if ex.Plan.Parent(h) == "" {
+		return slices.ContainsFunc(ex.children[h.Name], func(child domain.Holder) bool { return ex.usesLabel(child, label) })
+	}
+	for pool := range ex.Plan.AllocationsOf(h) {
+		if labelOf(ex.Plan, pool) == label {
+			return true
+		}
+	}
+	return false
+}
+
+func (ex *exporter) describeRoot(defaults, planned settings) {
+	defaults[submittersKey], defaults[adminsKey] = nobody, nobody // either would admit to every queue
+	for _, pool := range ex.Capacity.Pools {
+		label := labelOf(ex.Plan, pool.Name)
+		for _, h := range ex.members(domain.RootTenant, pool.Name) {
+			if label != "" {
+				defaults[inPartition(label, capacityKey)] = "100"
+			}
+			if key := inPartition(label, maximumKey); ex.inAmounts && planned[key] == "" && ex.sizes[h][pool.Name].maximum != "" {
+				planned[key] = rootMaximum(ex.Plan, pool)
+			}
+		}
+	}
+}
+
+func (ex *exporter) describeParent(h domain.Holder, planned settings) {
+	var names []string
+	for _, child := range ex.children[h.Name] {
+		names = append(names, nameOf(ex.Plan, child))
 		if child.IsQueue() && ex.Plan.Queues[child.Name].Priority > 0 {
-			defaults["ordering-policy"] = "priority-utilization"
+			planned[orderingKey] = byPriority
 		}
 	}
 	slices.Sort(names)
 	planned[queuesKey] = strings.Join(names, ",")
+	if isStopped(ex.kept[h.Key()][stateKey]) && ex.runs(h) {
+		planned[stateKey] = "RUNNING" // YARN refuses a running queue under a stopped one
+	}
 }
 
 func (ex *exporter) describeQueue(h domain.Holder, defaults, planned settings) {
 	q := ex.Plan.Queues[h.Name]
-	defaults[userLimitKey] = "-1" // or each user is held to the minimum
 	planned[submittersKey], planned[stateKey] = accessList(q, ex.Cluster.Identity, ex.kept[h.Key()][submittersKey]), "RUNNING"
-	switch q.State {
-	case domain.QueueDraining:
+	if q.State == domain.QueueDraining {
 		planned[stateKey] = "STOPPED"
-	case domain.QueueHeld:
+	}
+	if ex.Plan.IsHeld(h.Name) {
 		planned[parallelKey] = "0"
-	case domain.QueueOpen:
 	}
 	if limit := int(q.MaxRunTime); limit > 0 {
 		planned[lifetimeKey] = strconv.Itoa(limit)
@@ -167,35 +212,37 @@ func (ex *exporter) describeQueue(h domain.Holder, defaults, planned settings) {
 	if q.Priority > 0 {
 		planned[priorityKey] = strconv.Itoa(q.Priority)
 	}
-
-	pools := q.Pools()
-	if len(pools) == 0 {
-		return
-	}
-	if label := labelOf(ex.Plan, pools[0]); len(q.PoolOrder) > 0 {
-		planned[defaultLabelKey] = cmp.Or(label, nobody)
-	} else if label != "" {
-		defaults[defaultLabelKey] = label
-	}
-	allocation := q.Allocations[pools[0]]
-	usual, _ := allocation.PolicyFor(domain.DefaultUser)
-	for user, policy := range allocation.Policies {
-		if policy.Weight != usual.Weight {
-			ratio := decimal.NewFromInt(int64(policy.Weight)).DivRound(decimal.NewFromInt(int64(max(usual.Weight, 1))), 3)
-			planned["user-settings."+ex.Cluster.Identity.User(user)+".weight"] = ratio.String()
-		}
-	}
+	planned[defaultLabelKey] = ex.defaultLabel(h)
+	ex.describeLimits(h, defaults, planned)
 }
 
-func (ex *exporter) labels(h domain.Holder) string {
+// defaultLabel is that of the queue's first pool. Without an order of pools, the nearest kept one counts, if the queue may use it.
+func (ex *exporter) defaultLabel(h domain.Holder) string {
+	q, kept := ex.Plan.Queues[h.Name], ex.kept[h.Key()][defaultLabelKey]
+	for tenant := range ex.Plan.Ancestors(h) {
+		kept = cmp.Or(kept, ex.kept[domain.TenantHolder(tenant).Key()][defaultLabelKey])
+	}
+	if kept != "" && len(q.PoolOrder) == 0 && ex.usesLabel(h, strings.TrimSpace(kept)) {
+		return kept
+	}
+	if pools := q.Pools(); len(pools) > 0 && pools[0] != domain.DefaultPool {
+		return labelOf(ex.Plan, pools[0])
+	}
+	if kept != "" {
+		return nobody // or it would be inherited
+	}
+	return ""
+}
+
+func (ex *exporter) labels(h domain.Holder, underAnyLabel bool) string {
 	var labels []string
 	for _, pool := range domain.SortedNames(ex.Plan.AllocationsOf(h)) {
 		if label := labelOf(ex.Plan, pool); label != "" {
 			labels = append(labels, label)
 		}
 	}
-	if kept := ex.kept[h.Key()][labelsKey]; kept != "" && len(labels) == len(ex.Plan.PoolNames())-1 {
-		return kept
+	if underAnyLabel && ex.kept[h.Key()][labelsKey] != "" && len(labels) == len(ex.Plan.PoolNames())-1 {
+		return everyone
 	}
 	return cmp.Or(strings.Join(labels, ","), nobody)
 }

@@ -25,17 +25,22 @@ type importer struct {
 	pools map[string]string
 	// namesGPU is set if any capacity has an amount of GPUs.
 	namesGPU bool
+	// countsCores is set if YARN is known to count more than memory.
+	countsCores bool
+	// global has the properties of no queue.
+	global map[string]property
 }
 
-// Import reads capacity-scheduler.xml. Of several files, later ones override earlier ones, as in Hadoop.
+// Import reads capacity-scheduler.xml, or the reply of /ws/v1/cluster/scheduler-conf. Of several
+// files, later ones override earlier ones, as in Hadoop.
 func (Dialect) Import(files []textfile.File, inventory domain.Inventory) (cluster.Imported, error) {
 	im := importer{inventory: inventory, kept: domain.Unmodelled{}, pools: map[string]string{"": domain.DefaultPool}}
 	im.Plan, im.ClusterNames = domain.Plan{}.Clone(), true
 	im.Plan.Unmodelled[Kind] = im.kept
 
-	properties, err := im.read(files)
-	if err == nil {
-		im.root, err = growTree(properties)
+	var err error
+	if im.global, err = im.read(files); err == nil {
+		im.root, err = growTree(im.global)
 	}
 	if err != nil {
 		return cluster.Imported{}, err
@@ -49,7 +54,8 @@ func (Dialect) Import(files []textfile.File, inventory domain.Inventory) (cluste
 	if err := im.addAllocations(); err != nil {
 		return cluster.Imported{}, err
 	}
-	im.keepTheRest(properties)
+	im.takeDefaultLabels()
+	im.keepTheRest()
 	slices.SortFunc(im.Losses, func(a, b cluster.Loss) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Reason, b.Reason))
 	})
@@ -73,6 +79,9 @@ func (im *importer) read(files []textfile.File) (map[string]property, error) {
 			return nil, err
 		}
 		for _, p := range properties {
+			if p.value == "" || strings.HasPrefix(p.name, allotPrefix) { // Hadoop skips an empty value
+				continue
+			}
 			if earlier, twice := byName[p.name]; twice {
 				im.lose(earlier, "It is set again at line %d, and the later value counts.", p.line)
 			}
@@ -95,15 +104,13 @@ func (im *importer) addPools() error {
 			for _, label := range q.labels {
 				named[label] = list
 			}
-			if !slices.Contains(q.labels, everyone) { // which also covers labels to come, so it is kept
-				q.take(labelsKey)
-			}
+			q.take(labelsKey)
 		} else if q.parent != nil {
 			q.labels = q.parent.labels
 		}
 		for key, p := range q.properties {
-			if parts := strings.Split(key, "."); len(parts) == 3 && parts[0] == labelsKey {
-				named[parts[1]] = p
+			if label, ok := labelIn(key); ok {
+				named[label] = p
 			}
 		}
 		for _, label := range domain.SortedNames(named) {
@@ -138,6 +145,9 @@ func (im *importer) addHolders() error {
 		}
 		if err != nil {
 			return err
+		}
+		if slices.Contains(q.labels, everyone) { // which also covers labels to come
+			im.kept[keptKey(q.holder, labelsKey)] = everyone
 		}
 		if q.holder.Name != q.name {
 			im.kept[spellingKey(q.holder.Key())] = q.name
@@ -179,7 +189,7 @@ func (im *importer) addQueue(q *queue) error {
 		q.take(parallelKey)
 	}
 	applications, err := takeNumber(q, parallelKey, 1, domain.MaxApplications)
-	priority, priorityErr := takeNumber(q, priorityKey, 0, domain.MaxPriority)
+	priority, priorityErr := takePriority(q)
 	lifetime, lifetimeErr := takeNumber(q, lifetimeKey, 1, int(domain.MaxDuration))
 	rank, _ := priority.Get()
 	seconds, _ := lifetime.Get()
@@ -204,10 +214,46 @@ func takeNumber(q *queue, key string, least, most int) (domain.Limit, error) {
 	return domain.LimitOf(domain.Amount(number)), nil
 }
 
+// takePriority leaves one among the unmodelled properties that has no effect, which an export would give it.
+func takePriority(q *queue) (domain.Limit, error) {
+	for above := q.parent; above != nil; above = above.parent {
+		if p, set := above.properties[orderingKey]; set {
+			if strings.TrimSpace(p.value) == byPriority {
+				return takeNumber(q, priorityKey, 0, domain.MaxPriority)
+			}
+			break
+		}
+	}
+	return domain.Limit{}, nil
+}
+
+// takeDefaultLabels puts first the pool where each queue's applications go that name no label.
+func (im *importer) takeDefaultLabels() {
+	defaults := map[*queue]property{}
+	for q := range im.root.all() {
+		p, set := q.take(defaultLabelKey)
+		if !set && q.parent != nil && len(domain.Without(q.parent.labels, q.labels)) == 0 { // only then is it inherited
+			p = defaults[q.parent]
+		}
+		if defaults[q] = p; !q.holder.IsQueue() {
+			continue
+		}
+		leaf, pool := im.Plan.Queues[q.holder.Name], im.pools[strings.TrimSpace(p.value)]
+		switch pools := leaf.Pools(); {
+		case len(pools) == 0 || pools[0] == pool:
+		case slices.Contains(pools, pool):
+			leaf.PoolOrder = []string{pool}
+			im.Plan.PutQueue(q.holder.Name, leaf)
+		default:
+			im.loseAt(q.listed, q.path, "Applications that name no label cannot run where they go. They will go to pool `%s`.", pools[0])
+		}
+	}
+}
+
 // keepTheRest keeps the properties that are left. Where the file relies on a
 // default of YARN's that an export would change, it keeps that default too.
-func (im *importer) keepTheRest(global map[string]property) {
-	for name, p := range global {
+func (im *importer) keepTheRest() {
+	for name, p := range im.global {
 		im.kept[name] = p.value
 		im.lose(p, keptAsItIs)
 	}
@@ -217,8 +263,11 @@ func (im *importer) keepTheRest(global map[string]property) {
 			im.loseAt(q.listed, q.path, "%s", reason)
 		}
 	}
-	pin(im.root, calculatorKey, memoryCalculator, "Without `resource-calculator`, YARN counts memory alone and enforces no amount of vCores or GPUs.")
+	if !im.countsCores {
+		pin(im.root, calculatorKey, "", "Without `resource-calculator`, here or in `yarn-site.xml`, YARN counts memory alone and enforces no amount of vCores.")
+	}
 	for q := range im.root.all() {
+		isFree := im.takeOwnDefaults(q)
 		for key, p := range q.properties {
 			im.kept[keptKey(q.holder, key)] = p.value
 			im.lose(p, keptAsItIs)
@@ -228,8 +277,42 @@ func (im *importer) keepTheRest(global map[string]property) {
 			for _, key := range []string{submittersKey, adminsKey} {
 				pin(q, keptKey(q.holder, key), everyone, "Without `"+key+"` here, YARN lets everyone submit to every queue.")
 			}
-		case q.holder.IsQueue():
-			pin(q, keptKey(q.holder, userLimitKey), "1", "Without `user-limit-factor`, YARN holds each user to the queue's minimum.")
+		case q.holder.IsQueue() && !isFree:
+			factor := cmp.Or(strings.TrimSpace(im.global[prefix+userLimitKey].value), "1")
+			pin(q, keptKey(q.holder, userLimitKey), "", "Its `user-limit-factor` stays "+factor+": YARN limits each user, and the number of applications, by the queue's minimum.")
 		}
 	}
+}
+
+// countsAll reports whether YARN is known to count more than memory. With a third resource it must.
+func (im *importer) countsAll() bool {
+	named := strings.TrimSpace(im.global[calculatorKey].value)
+	return im.namesGPU || named != "" && named != memoryCalculator || hasThirdResource(domain.Total(im.inventory.Nodes).Installed)
+}
+
+// takeOwnDefaults drops what an export works out anew, and reports whether q is a queue that one has freed of YARN's derived limits.
+func (im *importer) takeOwnDefaults(q *queue) bool {
+	isFree := q.holder.IsQueue() && q.properties[userLimitKey].value == anyMultiple
+	for key, p := range q.properties {
+		label, _ := labelIn(key)
+		var own bool
+		switch key {
+		case inPartition(label, capacityKey):
+			own = q.parent == nil // which has all of every pool
+		case inPartition(label, maximumKey):
+			if own = q.parent == nil && strings.Contains(p.value, "["); own && !strings.HasPrefix(p.value, fmt.Sprintf("[memory=%d,", unbounded)) {
+				im.lose(p, "In Allot `root` has all of a pool. Give its tenants and queues the maximum.")
+			}
+		case userLimitKey:
+			own = isFree
+		case applicationsKey:
+			own = isFree && p.value == applicationsOfAll(im.kept)
+		case inPartition(label, mastersKey):
+			own = isFree && (label != "" || p.value == formatFloat(mastersShare))
+		}
+		if own {
+			q.take(key)
+		}
+	}
+	return isFree
 }

@@ -33,6 +33,7 @@ func (im *importer) addAllocations() error {
 		}
 	}
 	nodes := domain.NewCapacity(im.Plan, im.inventory)
+	im.countsCores = im.countsAll()
 	for _, f := range families {
 		if err := im.divide(nodes.Pool(im.pools[f.label]), f.shares); err != nil {
 			return err
@@ -61,8 +62,12 @@ func (im *importer) takeShares(parent *queue, label string) (shares []share, err
 		return &c
 	}
 	for _, q := range parent.children {
-		if q.mayUse(label) {
+		switch {
+		case !q.mayUse(label):
+		case q.isSizedFor(label):
 			shares = append(shares, share{q, take(q, capacityKey), take(q, maximumKey)})
+		case len(q.children) == 0:
+			im.loseAt(q.listed, q.path, "It has no capacity for the label `%s`, so nothing of it runs there. YARN will refuse such applications at once.", label)
 		}
 	}
 	return shares, err
@@ -88,30 +93,73 @@ func (im *importer) divide(pool *domain.PoolCapacity, shares []share) error {
 		return all
 	}
 
+	// Siblings without any minimum share by weight in Allot. These have nothing, so they say 0.
+	hasNothing := !slices.ContainsFunc(shares, share.hasMinimum) && len(shares) > 0 && im.hasMinimum(shares[0].parent, pool.Name)
+	// A weight may come to more than the maximum, which a minimum may not.
+	var weightsAlone bool
+	for i, s := range shares {
+		weightsAlone = weightsAlone || s.maximum != nil && s.maximum.mode == percentage && s.maximum.percent() < percents[i]
+	}
+	weightsAlone = weightsAlone && !slices.Contains(weights, 0)
+
 	for i, s := range shares {
 		if _, above := im.Plan.AllocationsOf(s.parent.holder)[pool.Name]; s.closed() || !above && s.parent.parent != nil {
-			if s.minimum != nil && (!s.minimum.number.IsZero() || s.minimum.amounts[domain.Memory] > 0) {
+			if s.hasMinimum() && !s.isToken(s.minimum) {
 				im.lose(s.minimum.property, "A maximum of 0, here or above, lets nothing run in pool `%s`, so this becomes 0 too.", pool.Name)
 			}
 			continue
 		}
 		allocation := domain.Allocation{Weight: weights[i], Min: percentOfAll(percents[i])}
-		if s.minimum != nil && s.minimum.mode == absolute {
+		switch {
+		case s.isAbsolute():
 			allocation.Min = im.amounts(s.minimum, pool)
+		case weightsAlone:
+			allocation.Min = nil
+		case hasNothing:
+			allocation.Min = domain.Shares{domain.CPU: {}, domain.Memory: {}}
 		}
 		switch {
-		case s.maximum == nil:
+		case s.maximum == nil || s.maximum.mode == percentage && s.maximum.percent() == domain.Whole:
+		case s.isAbsolute() != (s.maximum.mode == absolute) && !im.mixesModes():
+			im.lose(s.maximum.property, "YARN ignores a maximum that is %s beside this capacity, and so does the import.", s.maximum.mode)
 		case s.maximum.mode == absolute:
 			allocation.Max = im.amounts(s.maximum, pool)
-		case s.maximum.percent() < domain.Whole:
+		default:
 			allocation.Max = percentOfAll(s.maximum.percent())
 		}
 		if len(resources) == 0 && s.minimum != nil && s.minimum.mode != absolute {
 			im.lose(s.minimum.property, "No node is in pool `%s`, so there is nothing to take a share of. Import again once there is.", pool.Name)
 		}
+		if len(s.children) == 0 && !s.hasMinimum() {
+			im.loseAt(s.listed, s.path, "It has no capacity in pool `%s`, for which YARN may refuse all its applications. It will take them.", pool.Name)
+		}
 		im.Plan.PutAllocation(s.holder, pool.Name, allocation)
 	}
 	return nil
+}
+
+func (im *importer) hasMinimum(q *queue, pool string) bool {
+	return q.parent == nil || im.Plan.AllocationsOf(q.holder)[pool].HasMinimum()
+}
+
+// mixesModes reports whether the file lets amounts and percentages stand together.
+func (im *importer) mixesModes() bool {
+	return strings.EqualFold(strings.TrimSpace(im.global[prefix+"legacy-queue-mode.enabled"].value), "false")
+}
+
+func (s share) isAbsolute() bool { return s.minimum != nil && s.minimum.mode == absolute }
+
+func (s share) hasMinimum() bool {
+	return s.minimum != nil && (!s.minimum.number.IsZero() || s.minimum.amounts[domain.Memory] > 0)
+}
+
+// isToken reports whether c has nothing but the 1 MB for each queue by which an export says none.
+func (s share) isToken(c *capacity) bool {
+	var queues domain.Amount
+	for range s.all() {
+		queues++
+	}
+	return c.amounts[domain.CPU] == 0 && c.amounts[domain.Memory] > 0 && c.amounts[domain.Memory] <= queues*domain.MiB
 }
 
 // closed reports whether the maximum lets nothing run, which in Allot is to have no allocation.
@@ -120,7 +168,7 @@ func (s share) closed() bool {
 	case s.maximum == nil:
 		return false
 	case s.maximum.mode == absolute:
-		return s.maximum.amounts[domain.Memory] == domain.MiB && s.maximum.amounts[domain.CPU] == 0
+		return s.isToken(s.maximum)
 	default:
 		return s.maximum.number.IsZero()
 	}
@@ -157,14 +205,18 @@ func (im *importer) proportions(shares []share) (weights []int, percents []domai
 	for i, number := range numbers {
 		parts[i] = domain.Amount(number.Shift(6).IntPart())
 	}
-	if first.mode == weighted {
+	readAs := first.mode
+	if total.Equal(hundred) && slices.ContainsFunc(numbers, func(n decimal.Decimal) bool { return !n.IsInteger() }) {
+		readAs = percentage // which says such weights exactly
+	}
+	if readAs == weighted {
 		for i, weight := range wholeWeights(numbers) {
 			weights[i], parts[i] = weight, domain.Amount(weight)
 		}
 	}
 	for i, part := range domain.Apportion(domain.Amount(domain.Whole), parts) {
 		percents[i] = domain.Percent(part)
-		if got := map[mode]decimal.Decimal{percentage: decimal.New(int64(part), -2), weighted: decimal.NewFromInt(int64(weights[i]))}[first.mode]; !got.Equal(numbers[i]) {
+		if got := map[mode]decimal.Decimal{percentage: decimal.New(int64(part), -2), weighted: decimal.NewFromInt(int64(weights[i]))}[readAs]; !got.Equal(numbers[i]) {
 			im.lose(shares[i].minimum.property, "It becomes %s: Allot has whole weights up to %d, and percentages in hundredths.", got, domain.MaxWeight)
 		}
 	}
@@ -207,6 +259,9 @@ func (im *importer) amounts(c *capacity, pool *domain.PoolCapacity) domain.Share
 	for r, amount := range c.amounts {
 		shares[r] = domain.Share{Amount: amount}
 		delete(omitted, r)
+	}
+	if isMaximum && !im.countsCores {
+		delete(omitted, domain.CPU)
 	}
 	for r := range omitted {
 		shares[r] = domain.Share{}

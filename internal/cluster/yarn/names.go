@@ -10,6 +10,9 @@ import (
 // prefix starts the name of every property of the Capacity Scheduler.
 const prefix = "yarn.scheduler.capacity."
 
+// allotPrefix starts the names of Allot's own marks, which YARN ignores and an import leaves out.
+const allotPrefix = prefix + "allot."
+
 // Properties of a queue.
 const (
 	queuesKey        = "queues"
@@ -25,12 +28,19 @@ const (
 	adminsKey        = "acl_administer_queue"
 	priorityKey      = "priority"
 	userLimitKey     = "user-limit-factor"
+	userFloorKey     = "minimum-user-limit-percent"
+	applicationsKey  = "maximum-applications"
+	mastersKey       = "maximum-am-resource-percent"
+	orderingKey      = "ordering-policy"
 )
 
 const (
 	calculatorKey      = prefix + "resource-calculator"
 	dominantCalculator = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"
 	memoryCalculator   = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator"
+
+	// byPriority is the ordering policy under which the priorities of a parent's queues count.
+	byPriority = "priority-utilization"
 
 	// In an access list or a list of labels.
 	everyone, nobody = "*", " "
@@ -44,6 +54,8 @@ const PartitionLabel = "yarn.io/partition"
 //	yarn.scheduler.capacity.x   a property that belongs to no queue
 //	queue/vision/x              a property of a queue or tenant, which follows it when it moves
 //	name/queue/vision           how YARN spells a queue, a tenant or, as name/gpu, a resource
+//
+// An empty value says that the file did not set the property, and that an export must not either.
 func keptKey(h domain.Holder, key string) string { return h.Key() + "/" + key }
 
 func spellingKey(of string) string { return "name/" + of }
@@ -85,6 +97,15 @@ func inPartition(label, key string) string {
 	return labelsKey + "." + label + "." + key
 }
 
+// labelIn is the inverse of inPartition.
+func labelIn(key string) (label string, ok bool) {
+	parts := strings.Split(key, ".")
+	if len(parts) < 3 || parts[0] != labelsKey {
+		return "", false
+	}
+	return parts[1], true
+}
+
 const (
 	gpuName = "yarn.io/gpu"
 	// shortGPUName is a resource type that some installations define for their cards.
@@ -113,6 +134,16 @@ func resourceNamed(name string) domain.Resource {
 	default:
 		return domain.Resource(name)
 	}
+}
+
+// hasThirdResource reports whether there is any beside CPU and memory.
+func hasThirdResource(amounts domain.Amounts) bool {
+	for r, amount := range amounts {
+		if amount > 0 && r != domain.CPU && r != domain.Memory && r != domain.SharedGPU {
+			return true
+		}
+	}
+	return false
 }
 
 // unitOf is how much of a resource YARN's bare number stands for.

@@ -33,6 +33,16 @@ func (q *queue) mayUse(label string) bool {
 	return label == "" || slices.Contains(q.labels, everyone) || slices.Contains(q.labels, label)
 }
 
+// isSizedFor reports whether any property names the label. Without one, the queue's maximum there is 0.
+func (q *queue) isSizedFor(label string) bool {
+	for key := range q.properties {
+		if named, _ := labelIn(key); named == label {
+			return true
+		}
+	}
+	return label == ""
+}
+
 // all yields the queue and those below it, each parent before its children.
 func (q *queue) all() iter.Seq[*queue] {
 	return func(yield func(*queue) bool) {

@@ -55,9 +55,14 @@ func (s *shallowXML) Token() (xml.Token, error) {
 	return token, err
 }
 
+const maxProperties = 200_000
+
+// readProperties reads Hadoop's XML, or the JSON in which a ResourceManager gives the same.
 func readProperties(file textfile.File) ([]property, error) {
-	const maxProperties = 200_000
 	text, err := file.SparseText("<=")
+	if err == nil && bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return readJSONProperties(file)
+	}
 	if err := cmp.Or(err, file.CheckCount(bytes.Count(text, []byte("<property")), maxProperties, "properties")); err != nil {
 		return nil, err
 	}
@@ -103,6 +108,11 @@ func notXML(file textfile.File, line int, err error) error {
 	return file.Errorf(line, "The file is not valid XML: %s.", cause)
 }
 
+// siteNote names what the file cannot switch on itself.
+const siteNote = `<!-- In yarn-site.xml, the access lists need yarn.acl.enable, and taking lent capacity back
+     needs yarn.resourcemanager.scheduler.monitor.enable. Both are false by default. -->
+`
+
 // writeProperties returns a Hadoop configuration file, which Import reads back.
 func writeProperties(values map[string]string) ([]byte, error) {
 	var properties []xmlProperty
@@ -113,5 +123,5 @@ func writeProperties(values map[string]string) ([]byte, error) {
 		XMLName    xml.Name      `xml:"configuration"`
 		Properties []xmlProperty `xml:"property"`
 	}{Properties: properties}, "", "  ")
-	return []byte(xml.Header + string(body) + "\n"), err
+	return []byte(xml.Header + siteNote + string(body) + "\n"), err
 }

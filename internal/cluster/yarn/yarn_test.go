@@ -111,6 +111,9 @@ func TestRoundTrips(t *testing.T) {
 		},
 	} {
 		for nodes, inventory := range map[string]domain.Inventory{"with nodes": inventoryOf(t, plain, labelled), "without": {}} {
+			if nodes == "without" && strings.Contains(entries[1], "[") {
+				continue // amounts need the nodes
+			}
 			t.Run(name+" "+nodes, func(t *testing.T) {
 				first := imported(t, inventory, configuration(entries...)).Plan
 				file, values := exported(t, first, inventory)
@@ -212,7 +215,7 @@ func TestExport(t *testing.T) {
 			func(_ domain.Plan, q *domain.Queue) { q.Members = []string{"bob", "ann"} },
 			map[string]string{
 				"root.a.acl_submit_applications": "ann,bob", "root.acl_submit_applications": " ", "root.acl_administer_queue": " ",
-				"root.a.capacity": "1w", "root.a.user-limit-factor": "-1", "resource-calculator": dominantCalculator,
+				"root.a.capacity": "1w", "root.a.user-limit-factor": anyMultiple, "resource-calculator": dominantCalculator,
 			},
 		},
 		"no GPUs, and no limit on the rest": {
@@ -289,7 +292,7 @@ func TestALifetimeIsAMaxRunTime(t *testing.T) {
 func TestExportWithoutNodesInventsNoLimit(t *testing.T) {
 	plan := planOf(func(_ domain.Plan, q *domain.Queue) { q.Quota[domain.GPU] = domain.LimitOf(4) })
 	_, err := Dialect{}.Manifests(t.Context(), stateOf(plan, domain.Inventory{}))
-	require.ErrorContains(t, err, "queue `a` limits only some resources")
+	require.ErrorContains(t, err, "Give the cluster's nodes")
 }
 
 func TestRefusals(t *testing.T) {
@@ -371,14 +374,13 @@ func TestAStoppedParentStopsItsQueuesUntilOneIsOpened(t *testing.T) {
 	assert.Equal(t, []string{"RUNNING", "RUNNING"}, []string{values["root.p.state"], values["root.p.a.state"]})
 }
 
-func TestALimitOfGPUsBringsTheCalculatorThatCountsThem(t *testing.T) {
-	inventory := inventoryOf(t, plain)
-	plan := imported(t, inventory, configuration("root.queues=a", "root.a.capacity=100")).Plan
-	_, values := exported(t, plan, inventory)
-	assert.Equal(t, memoryCalculator, values["resource-calculator"])
+func TestAThirdResourceBringsTheCalculatorThatCountsIt(t *testing.T) {
+	withoutGPUs := inventoryOf(t, machine{"RUNNING", "", 1024, 4, 0})
+	plan := imported(t, withoutGPUs, configuration("root.queues=a", "root.a.capacity=100")).Plan
+	_, values := exported(t, plan, withoutGPUs)
+	assert.NotContains(t, values, "resource-calculator", "yarn-site.xml may set it")
 
-	plan.PutAllocation(domain.QueueHolder("a"), domain.DefaultPool, domain.Allocation{Max: domain.Shares{domain.GPU: {}}})
-	_, values = exported(t, plan, inventory)
+	_, values = exported(t, plan, inventoryOf(t, plain))
 	assert.Equal(t, dominantCalculator, values["resource-calculator"])
 }
 

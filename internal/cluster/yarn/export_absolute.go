@@ -1,0 +1,197 @@
+package yarn
+
+import (
+	"slices"
+
+	"github.com/allot-project/allot/domain"
+)
+
+// absoluteSizer writes one pool as amounts. It counts in YARN's units: MB, vCores and cards.
+//
+// YARN ignores amounts without memory, refuses a tree in which only some queues have
+// amounts, and runs one application at a time in a queue without a vCore. So every
+// queue gets a token of both, and where the plan promises nothing, a share by weight.
+type absoluteSizer struct {
+	*exporter
+	found sizes
+	pool  *domain.PoolCapacity
+	// guarantees and ceilings are the divisions that minimums and maximums are read from.
+	guarantees, ceilings *domain.Capacity
+	// needs has the tokens of each queue, and their sums for each tenant.
+	needs map[domain.Holder]domain.Amounts
+}
+
+// sizeAbsolutely goes by the nodes that work if Allot writes again when they change, and
+// otherwise by all of them. YARN's own scaling would round down, and move cards that are not lost.
+func (ex *exporter) sizeAbsolutely() sizes {
+	s := absoluteSizer{exporter: ex, found: sizes{}, guarantees: ex.Capacity}
+	s.ceilings = ex.Capacity.Resized(ex.Plan, func(pool *domain.PoolCapacity) domain.Amounts {
+		if !ex.Cluster.Live() {
+			return pool.Installed
+		}
+		working := domain.Amounts{}
+		working.Add(pool.Schedulable)
+		working.Add(pool.Stranded) // or YARN would preempt what runs above the lower maximum
+		return working
+	})
+	if !ex.Cluster.Live() {
+		s.guarantees = s.ceilings
+	}
+	root := domain.TenantHolder(domain.RootTenant)
+	for _, s.pool = range ex.Capacity.Pools {
+		s.needs = map[domain.Holder]domain.Amounts{}
+		s.countNeeds(root)
+		room := domain.Amounts{}
+		for r, figures := range s.guarantees.Allotment(s.pool.Name, root).Figures.All() {
+			room[r] = figures.Guaranteed / unitOf(r)
+		}
+		room[domain.Memory] = max(room[domain.Memory], s.needs[root][domain.Memory])
+		s.divide(root, room)
+	}
+	return s.found
+}
+
+func (s absoluteSizer) countNeeds(h domain.Holder) domain.Amounts {
+	need := domain.Amounts{}
+	if h.IsQueue() {
+		stated := s.Plan.AllocationsOf(h)[s.pool.Name].Min
+		cores, has := stated[domain.CPU]
+		need[domain.Memory] = 1
+		if wantsNone := has && cores == (domain.Share{}) && stated[domain.Memory] != (domain.Share{}); !wantsNone {
+			need[domain.CPU] = 1
+		}
+	} else {
+		for _, child := range s.members(h.Name, s.pool.Name) {
+			need.Add(s.countNeeds(child))
+		}
+	}
+	need[domain.Memory], need[domain.CPU] = max(need[domain.Memory], 1), min(need[domain.CPU], s.ceiling(h, domain.CPU))
+	s.needs[h] = need
+	return need
+}
+
+func (s absoluteSizer) figures(division *domain.Capacity, h domain.Holder, r domain.Resource) domain.Figures {
+	if allotment := division.Allotment(s.pool.Name, h); allotment != nil {
+		return allotment.Figures.Of(r)
+	}
+	return domain.Figures{}
+}
+
+func (s absoluteSizer) ceiling(h domain.Holder, r domain.Resource) domain.Amount {
+	return s.figures(s.ceilings, h, r).Reachable / unitOf(r)
+}
+
+// divide sizes a tenant's children, whose minimums add up to no more than its own.
+func (s absoluteSizer) divide(tenant domain.Holder, room domain.Amounts) {
+	siblings := s.members(tenant.Name, s.pool.Name)
+	minimums := make([]domain.Amounts, len(siblings))
+	for i := range siblings {
+		minimums[i] = domain.Amounts{}
+	}
+	for _, r := range countable(s.pool) {
+		if s.pool.Installed[r] > 0 || r == domain.CPU || r == domain.Memory { // YARN may not know the name of another
+			for i, amount := range s.minimums(siblings, r, room[r]) {
+				minimums[i][r] = amount
+			}
+		}
+	}
+	for i, h := range siblings {
+		s.found.put(h, s.pool.Name, s.size(h, tenant, minimums[i]))
+		if !h.IsQueue() {
+			s.divide(h, minimums[i])
+		}
+	}
+}
+
+func (s absoluteSizer) minimums(siblings []domain.Holder, r domain.Resource, room domain.Amount) []domain.Amount {
+	wants, needs, weights := make([]domain.Amount, len(siblings)), make([]domain.Amount, len(siblings)), make([]domain.Amount, len(siblings))
+	var promised bool
+	for i, h := range siblings {
+		wants[i], needs[i] = s.figures(s.guarantees, h, r).Guaranteed, s.needs[h][r]
+		if allotment := s.Capacity.Allotment(s.pool.Name, h); allotment != nil {
+			promised = promised || len(allotment.Allocation.Min) > 0
+			if allotment.Forfeit == nil {
+				weights[i] = domain.Amount(allotment.Weight)
+			}
+		}
+	}
+	wants = domain.Fit(room, inUnits(wants, unitOf(r)))
+	if !promised && (r == domain.CPU || r == domain.Memory) && room >= domain.Sum(needs) {
+		wants = domain.Apportion(room-domain.Sum(needs), weights)
+		for i := range wants {
+			wants[i] += needs[i]
+		}
+	}
+	for i, h := range siblings {
+		wants[i] = min(wants[i], s.ceiling(h, r))
+	}
+	spare := room - domain.Sum(wants)
+	if r == domain.Memory {
+		return withTokens(wants, needs, spare, room)
+	}
+	const atMostOneIn = 10 // many queues must not eat up a few cores' guarantees
+	return withTokens(wants, needs, spare, domain.DivideUp(domain.Sum(wants), atMostOneIn))
+}
+
+// inUnits rounds amounts so that they add up to their sum, rounded down.
+func inUnits(amounts []domain.Amount, unit domain.Amount) []domain.Amount {
+	whole, remainders := make([]domain.Amount, len(amounts)), make([]domain.Amount, len(amounts))
+	for i, amount := range amounts {
+		whole[i], remainders[i] = amount/unit, amount%unit
+	}
+	for i, extra := range domain.Apportion(domain.Sum(remainders)/unit, remainders) {
+		whole[i] += extra
+	}
+	return whole
+}
+
+// withTokens raises each want to its need: from what is spare, and then from the others, up to a limit.
+func withTokens(wants, needs []domain.Amount, spare, limit domain.Amount) []domain.Amount {
+	lacks, surplus := make([]domain.Amount, len(wants)), make([]domain.Amount, len(wants))
+	for i := range wants {
+		lacks[i], surplus[i] = needs[i].Minus(wants[i]), wants[i].Minus(needs[i])
+	}
+	taken := domain.Fit(min(domain.Sum(lacks).Minus(spare), limit), surplus)
+	given := domain.Fit(spare+domain.Sum(taken), lacks)
+	parts := slices.Clone(wants)
+	for i := range parts {
+		parts[i] += given[i] - taken[i]
+	}
+	return parts
+}
+
+func (s absoluteSizer) size(h, parent domain.Holder, minimum domain.Amounts) size {
+	sized, maximum := size{capacity: formatAmounts(s.Plan, minimum)}, domain.Amounts{}
+	isOpen := s.Capacity.Allotment(s.pool.Name, h) != nil
+	limited := !isOpen
+	for r, least := range minimum {
+		maximum[r] = max(s.ceiling(h, r), least)
+		installed, figures := s.pool.Installed[r]/unitOf(r), s.figures(s.guarantees, h, r)
+		if installed == 0 {
+			continue
+		}
+		limited = limited || s.Cluster.Live() || figures.Max.IsSet() || s.ceiling(h, r) < s.ceiling(parent, r) ||
+			h.IsQueue() && s.Plan.Queues[h.Name].QuotaOf(r).IsSet()
+		sized.share = max(sized.share, float64(least)/float64(installed))
+		if isOpen && least > 0 && (r == domain.CPU || r == domain.Memory) {
+			sized.stretch = max(sized.stretch, float64(maximum[r])/float64(least))
+			sized.token = sized.token || figures.Min < unitOf(r) || figures.Forfeited > 0
+		}
+	}
+	if limited {
+		sized.maximum = formatAmounts(s.Plan, maximum)
+	}
+	return sized
+}
+
+// rootMaximum is above any pool. Without it, YARN puts the whole pool in place of a maximum
+// that is larger in any one resource, so the loss of a node would lift the limits on GPUs.
+func rootMaximum(plan domain.Plan, pool *domain.PoolCapacity) string {
+	amounts := domain.Amounts{domain.Memory: unbounded, domain.CPU: unbounded}
+	for _, r := range countable(pool) {
+		if pool.Installed[r] > 0 {
+			amounts[r] = unbounded
+		}
+	}
+	return formatAmounts(plan, amounts)
+}
