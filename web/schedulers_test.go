@@ -47,7 +47,7 @@ func TestAYARNClusterIsPlannedAndDownloaded(t *testing.T) {
 	c.admin.postCluster("/clusters", "name=lab", "scheduler=yarn", "nodes="+yarnNodes).wantSaved()
 	c.admin.post(queuesPath, "name=vision", "cpu=16", "memory=32", "gpu_mode=limit", "gpu=4").wantSaved()
 	c.admin.page("/clusters/lab/nodes/h1:8041")
-	assert.Contains(t, c.admin.page(defaultPool+"/queues/vision").text("main"), "YARN cannot enforce reserved")
+	assert.Contains(t, c.admin.page(defaultPool+"/queues/vision").text("main"), "Reserved is approximated on YARN")
 
 	file := c.admin.get("/clusters/lab/manifests.yaml").want(http.StatusOK)
 	assert.Contains(t, file.header.Get("Content-Disposition"), "lab-capacity-scheduler.xml")

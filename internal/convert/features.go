@@ -4,8 +4,14 @@ import (
 	"github.com/allot-project/allot/domain"
 )
 
-// hasFractions reports whether h has a figure that is not in whole cores or MiB.
-func hasFractions(plan domain.Plan, h domain.Holder) (found bool) {
+// hasFractions reports whether h has a figure that is not in whole cores or MiB, or a percentage that comes to part of a core.
+func hasFractions(state *domain.State, h domain.Holder) (found bool) {
+	for _, allotment := range state.Capacity.AllotmentsOf(h) {
+		for _, column := range domain.Columns() {
+			found = found || allotment.Allocation.Column(column)[domain.CPU].IsPercent() && allotment.Configured(column, domain.CPU)%domain.Core != 0
+		}
+	}
+	plan := state.Plan
 	for r, unit := range (domain.Amounts{domain.CPU: domain.Core, domain.Memory: domain.MiB}) {
 		note := func(amount domain.Amount, _ bool) { found = found || amount%unit != 0 }
 		if h.IsQueue() {

@@ -44,8 +44,8 @@ func listPoolsWith(plan domain.Plan, feature domain.Feature) string {
 }
 
 // rounded lists the figures that are finer than the scheduler counts.
-func rounded(plan domain.Plan, to Format) []cluster.Loss {
-	holders := holdersWith(plan, func(h domain.Holder) bool { return hasFractions(plan, h) })
+func rounded(state *domain.State, to Format) []cluster.Loss {
+	holders := holdersWith(state.Plan, func(h domain.Holder) bool { return hasFractions(state, h) })
 	if len(holders) == 0 || !to.dialect().Info().WholeCores {
 		return nil
 	}

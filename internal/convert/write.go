@@ -51,7 +51,7 @@ func (t Target) Write(source Source) (result Result, err error) {
 		return Result{}, err
 	}
 	result.Losses = slices.Concat(
-		unsupported(source.Plan, t.Format, domain.NotEnforceable, domain.Approximated), rounded(source.Plan, t.Format), leftBehind(source.Plan, t.Format))
+		unsupported(source.Plan, t.Format, domain.NotEnforceable, domain.Approximated), result.Losses, leftBehind(source.Plan, t.Format))
 	result.Caveats = slices.Concat(result.Caveats, ruleCaveats(source, unfit), closedQueues(source.Plan, t.Format))
 	return result, nil
 }
@@ -86,7 +86,7 @@ func (t Target) judge(plan domain.Plan) (broken, unfit domain.Violations) {
 func (t Target) writeForNodes(plan domain.Plan) (Result, error) {
 	state := t.state(plan, t.Inventory)
 	content, err := t.Format.dialect().Manifests(context.Background(), state)
-	return Result{Content: content, Caveats: emptyPools(state)}, err
+	return Result{Content: content, Losses: rounded(state, t.Format), Caveats: emptyPools(state)}, err
 }
 
 // writeForStandIns owns up to the stand-ins if the file shows them, which it does if larger ones would change it.
@@ -105,7 +105,7 @@ func (t Target) writeForStandIns(plan domain.Plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Content: content, Caveats: unwrittenBans(plan, t.Format)}
+	result := Result{Content: content, Losses: rounded(state, t.Format), Caveats: unwrittenBans(plan, t.Format)}
 	if larger, err := dialect.Manifests(context.Background(), scaled(2)); err != nil || !bytes.Equal(content, larger) {
 		result.Caveats = append(result.Caveats, assumedSizes(state)...)
 	}

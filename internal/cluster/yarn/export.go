@@ -21,6 +21,8 @@ type exporter struct {
 	children  map[string][]domain.Holder
 	sizes     sizes
 	inAmounts bool
+	// written names the pools that the file has capacities for.
+	written []string
 	// kept has the unmodelled properties by Holder.Key, and under "" those of no queue.
 	kept       map[string]settings
 	properties map[string]string
@@ -110,7 +112,7 @@ func (ex *exporter) add(namePrefix string, layers ...settings) {
 
 // addTree writes h and all below it. Only under a parent that may use any label may a queue do so too.
 func (ex *exporter) addTree(h domain.Holder, underAnyLabel bool) {
-	defaults, planned := settings{}, ex.capacities(h)
+	defaults, planned := settings{}, settings{}
 	if limit, set := ex.Plan.MaxApplicationsOf(h).Get(); set {
 		planned[parallelKey] = strconv.FormatInt(int64(limit), 10)
 	}
@@ -125,6 +127,7 @@ func (ex *exporter) addTree(h domain.Holder, underAnyLabel bool) {
 	if isRoot {
 		ex.describeRoot(defaults, planned)
 	} else {
+		maps.Copy(planned, ex.capacities(h))
 		planned[labelsKey] = ex.labels(h, underAnyLabel)
 	}
 	ex.add(prefix+pathOf(ex.Plan, h)+".", defaults, ex.keptInItsPools(h), planned)
@@ -133,11 +136,12 @@ func (ex *exporter) addTree(h domain.Holder, underAnyLabel bool) {
 	}
 }
 
+// capacities has one also for a label that h may not use. A refresh forgets no amount that is merely left out, and would count it on.
 func (ex *exporter) capacities(h domain.Holder) settings {
 	capacities := settings{}
-	for pool, sized := range ex.sizes[h] {
-		label := labelOf(ex.Plan, pool)
-		capacities[inPartition(label, capacityKey)], capacities[inPartition(label, maximumKey)] = sized.capacity, sized.maximum
+	for _, pool := range ex.written {
+		sized, label := ex.sizes[h][pool], labelOf(ex.Plan, pool)
+		capacities[inPartition(label, capacityKey)], capacities[inPartition(label, maximumKey)] = cmp.Or(sized.capacity, "0"), sized.maximum
 	}
 	return capacities
 }
@@ -168,10 +172,10 @@ func (ex *exporter) describeRoot(defaults, planned settings) {
 	defaults[submittersKey], defaults[adminsKey] = nobody, nobody // either would admit to every queue
 	for _, pool := range ex.Capacity.Pools {
 		label := labelOf(ex.Plan, pool.Name)
+		if label != "" && slices.Contains(ex.written, pool.Name) {
+			defaults[inPartition(label, capacityKey)] = "100"
+		}
 		for _, h := range ex.members(domain.RootTenant, pool.Name) {
-			if label != "" {
-				defaults[inPartition(label, capacityKey)] = "100"
-			}
 			if key := inPartition(label, maximumKey); ex.inAmounts && planned[key] == "" && ex.sizes[h][pool.Name].maximum != "" {
 				planned[key] = rootMaximum(ex.Plan, pool)
 			}

@@ -61,7 +61,7 @@ func (s absoluteSizer) countNeeds(h domain.Holder) domain.Amounts {
 			need[domain.CPU] = 1
 		}
 	} else {
-		for _, child := range s.members(h.Name, s.pool.Name) {
+		for _, child := range s.children[h.Name] {
 			need.Add(s.countNeeds(child))
 		}
 	}
@@ -83,7 +83,7 @@ func (s absoluteSizer) ceiling(h domain.Holder, r domain.Resource) domain.Amount
 
 // divide sizes a tenant's children, whose minimums add up to no more than its own.
 func (s absoluteSizer) divide(tenant domain.Holder, room domain.Amounts) {
-	siblings := s.members(tenant.Name, s.pool.Name)
+	siblings := s.children[tenant.Name]
 	minimums := make([]domain.Amounts, len(siblings))
 	for i := range siblings {
 		minimums[i] = domain.Amounts{}
@@ -117,10 +117,7 @@ func (s absoluteSizer) minimums(siblings []domain.Holder, r domain.Resource, roo
 	}
 	wants = domain.Fit(room, inUnits(wants, unitOf(r)))
 	if !promised && (r == domain.CPU || r == domain.Memory) && room >= domain.Sum(needs) {
-		wants = domain.Apportion(room-domain.Sum(needs), weights)
-		for i := range wants {
-			wants[i] += needs[i]
-		}
+		wants = s.byWeight(siblings, r, room, needs, weights)
 	}
 	for i, h := range siblings {
 		wants[i] = min(wants[i], s.ceiling(h, r))
@@ -131,6 +128,29 @@ func (s absoluteSizer) minimums(siblings []domain.Holder, r domain.Resource, roo
 	}
 	const atMostOneIn = 10 // many queues must not eat up a few cores' guarantees
 	return withTokens(wants, needs, spare, domain.DivideUp(domain.Sum(wants), atMostOneIn))
+}
+
+// byWeight divides room, but gives none a larger part of the pool than its tightest limit. YARN serves first
+// who uses least of their capacity, and a queue that it serves in vain at a limit holds up all that come after it.
+func (s absoluteSizer) byWeight(siblings []domain.Holder, r domain.Resource, room domain.Amount, needs, weights []domain.Amount) []domain.Amount {
+	parts, most := slices.Clone(needs), make([]domain.Amount, len(siblings))
+	root := domain.TenantHolder(domain.RootTenant)
+	for i, h := range siblings {
+		most[i] = s.ceiling(h, r)
+		for _, other := range countable(s.pool) {
+			if limit := s.ceiling(h, other); limit > 0 {
+				most[i] = min(most[i], s.ceiling(root, r).Scale(limit, s.ceiling(root, other)))
+			}
+		}
+	}
+	for room > domain.Sum(parts) && domain.Sum(weights) > 0 {
+		for i, extra := range domain.Apportion(room-domain.Sum(parts), weights) {
+			if parts[i] += extra; parts[i] >= most[i] {
+				parts[i], weights[i] = max(most[i], needs[i]), 0
+			}
+		}
+	}
+	return parts
 }
 
 // inUnits rounds amounts so that they add up to their sum, rounded down.
@@ -163,7 +183,7 @@ func withTokens(wants, needs []domain.Amount, spare, limit domain.Amount) []doma
 func (s absoluteSizer) size(h, parent domain.Holder, minimum domain.Amounts) size {
 	sized, maximum := size{capacity: formatAmounts(s.Plan, minimum)}, domain.Amounts{}
 	isOpen := s.Capacity.Allotment(s.pool.Name, h) != nil
-	limited := !isOpen
+	var limited bool
 	for r, least := range minimum {
 		maximum[r] = max(s.ceiling(h, r), least)
 		installed, figures := s.pool.Installed[r]/unitOf(r), s.figures(s.guarantees, h, r)
@@ -178,7 +198,7 @@ func (s absoluteSizer) size(h, parent domain.Holder, minimum domain.Amounts) siz
 			sized.token = sized.token || figures.Min < unitOf(r) || figures.Forfeited > 0
 		}
 	}
-	if limited {
+	if isOpen && limited || !isOpen && s.pool.Name == domain.DefaultPool { // the others are closed by their labels
 		sized.maximum = formatAmounts(s.Plan, maximum)
 	}
 	return sized

@@ -31,6 +31,10 @@ func (s sizes) put(h domain.Holder, pool string, sized size) {
 // size works out the capacities. YARN lets no amount stand above or below a
 // percentage or a weight, so one amount puts the whole tree in absolute mode.
 func (ex *exporter) size() error {
+	ex.written = ex.Plan.PoolNames()
+	if len(ex.Plan.Queues) == 0 || slices.ContainsFunc(ex.Plan.Holders(), ex.hasSiteLimits) { // percentages of 0 alone would have to become weights
+		ex.written = slices.DeleteFunc(ex.written, func(pool string) bool { return len(ex.members(domain.RootTenant, pool)) == 0 })
+	}
 	if found, ok := ex.sizeRelatively(); ok {
 		ex.sizes = found
 		return nil
@@ -38,7 +42,7 @@ func (ex *exporter) size() error {
 	if !ex.knowsNodes() {
 		return domain.Problems{{Field: "nodes", Message: "YARN needs this plan in amounts, and those depend on the nodes. Give the cluster's nodes."}}
 	}
-	ex.sizes, ex.inAmounts = ex.sizeAbsolutely(), true
+	ex.sizes, ex.inAmounts, ex.written = ex.sizeAbsolutely(), true, ex.Plan.PoolNames()
 	return nil
 }
 

@@ -23,8 +23,8 @@ type span struct {
 // sizeRelatively reports whether percentages and weights can say it all.
 func (ex *exporter) sizeRelatively() (sizes, bool) {
 	s, whole := relativeSizer{ex, sizes{}}, map[string]span{}
-	for _, pool := range ex.Capacity.Pools {
-		whole[pool.Name] = span{share: 1, ceiling: 1, own: true}
+	for _, pool := range ex.written {
+		whole[pool] = span{share: 1, ceiling: 1, own: true}
 	}
 	return s.found, s.divide(domain.RootTenant, whole, false)
 }
@@ -38,7 +38,7 @@ func (s relativeSizer) divide(tenant string, above map[string]span, hasWeight bo
 			return false
 		}
 		// Under a percentage of 0 YARN wants percentages of 0, and under any other a sum of 100. It takes weights anywhere.
-		refused := !hasWeight && parent.own != (domain.Sum(parts) > 0) && (len(parts) > 0 || tenant != domain.RootTenant)
+		refused := !hasWeight && parent.own != (domain.Sum(parts) > 0)
 		proportions[pool], asWeights = parts, asWeights || areWeights || refused
 	}
 	below := map[domain.Holder]map[string]span{}
@@ -110,12 +110,15 @@ func (s relativeSizer) proportions(siblings []domain.Holder, pool string, parent
 		return percents, false, true
 	case total == 0:
 		return effective, true, true
-	case slices.Equal(percents, domain.Apportion(domain.Amount(domain.Whole), stated)):
+	case slices.EqualFunc(percents, domain.Apportion(domain.Amount(domain.Whole), stated), isRoundingOf):
 		return stated, true, true
 	default:
 		return percents, false, total == domain.Amount(domain.Whole)
 	}
 }
+
+// isRoundingOf allows for a hundredth that went to another of equal siblings.
+func isRoundingOf(a, b domain.Amount) bool { return a.Minus(b)+b.Minus(a) <= 1 }
 
 // samePercent returns the one percentage that all shares have.
 func samePercent(shares domain.Shares) (percent domain.Percent, ok bool) {

@@ -94,9 +94,13 @@ func (im *importer) read(files []textfile.File) (map[string]property, error) {
 	return byName, nil
 }
 
-// addPools makes a pool of each node label that a queue names.
+// addPools makes a pool of each node label that a queue names, or a node has.
 func (im *importer) addPools() error {
 	names := cluster.Names{domain.DefaultPool: true}
+	add := func(label string) {
+		im.pools[label] = names.Take(label, "label")
+		im.Plan.PutPool(im.pools[label], domain.Pool{Selector: PartitionLabel + "=" + label})
+	}
 	for q := range im.root.all() {
 		named := map[string]property{}
 		if list, set := q.properties[labelsKey]; set && q.parent != nil {
@@ -119,9 +123,13 @@ func (im *importer) addPools() error {
 			case !plainName.MatchString(label):
 				return named[label].errorf("names the label `%.70s`, but a label can hold only letters, digits, `_` and `-`.", label)
 			default:
-				im.pools[label] = names.Take(label, "label")
-				im.Plan.PutPool(im.pools[label], domain.Pool{Selector: PartitionLabel + "=" + label})
+				add(label)
 			}
+		}
+	}
+	for _, node := range im.inventory.Nodes {
+		if label := node.Labels[PartitionLabel]; im.pools[label] == "" && plainName.MatchString(label) {
+			add(label)
 		}
 	}
 	return nil
@@ -216,31 +224,27 @@ func takeNumber(q *queue, key string, least, most int) (domain.Limit, error) {
 
 // takePriority leaves one among the unmodelled properties that has no effect, which an export would give it.
 func takePriority(q *queue) (domain.Limit, error) {
-	for above := q.parent; above != nil; above = above.parent {
-		if p, set := above.properties[orderingKey]; set {
-			if strings.TrimSpace(p.value) == byPriority {
-				return takeNumber(q, priorityKey, 0, domain.MaxPriority)
-			}
-			break
-		}
+	if strings.TrimSpace(q.parent.nearest(orderingKey).value) != byPriority {
+		return domain.Limit{}, nil
 	}
-	return domain.Limit{}, nil
+	return takeNumber(q, priorityKey, 0, domain.MaxPriority)
 }
 
 // takeDefaultLabels puts first the pool where each queue's applications go that name no label.
 func (im *importer) takeDefaultLabels() {
 	defaults := map[*queue]property{}
 	for q := range im.root.all() {
-		p, set := q.take(defaultLabelKey)
+		p, set := q.properties[defaultLabelKey]
 		if !set && q.parent != nil && len(domain.Without(q.parent.labels, q.labels)) == 0 { // only then is it inherited
 			p = defaults[q.parent]
 		}
 		if defaults[q] = p; !q.holder.IsQueue() {
 			continue
 		}
+		q.take(defaultLabelKey)
 		leaf, pool := im.Plan.Queues[q.holder.Name], im.pools[strings.TrimSpace(p.value)]
 		switch pools := leaf.Pools(); {
-		case len(pools) == 0 || pools[0] == pool:
+		case len(pools) == 0 || pools[0] == pool && (len(pools) == 1 || q.nearest(defaultLabelKey).value == ""):
 		case slices.Contains(pools, pool):
 			leaf.PoolOrder = []string{pool}
 			im.Plan.PutQueue(q.holder.Name, leaf)
@@ -269,8 +273,7 @@ func (im *importer) keepTheRest() {
 	for q := range im.root.all() {
 		isFree := im.takeOwnDefaults(q)
 		for key, p := range q.properties {
-			im.kept[keptKey(q.holder, key)] = p.value
-			im.lose(p, keptAsItIs)
+			im.keep(q, key, p)
 		}
 		switch {
 		case q.parent == nil:
@@ -281,6 +284,16 @@ func (im *importer) keepTheRest() {
 			factor := cmp.Or(strings.TrimSpace(im.global[prefix+userLimitKey].value), "1")
 			pin(q, keptKey(q.holder, userLimitKey), "", "Its `user-limit-factor` stays "+factor+": YARN limits each user, and the number of applications, by the queue's minimum.")
 		}
+	}
+}
+
+func (im *importer) keep(q *queue, key string, p property) {
+	label, ofLabel := labelIn(key)
+	if _, uses := im.Plan.AllocationsOf(q.holder)[im.pools[label]]; uses || !ofLabel || q.parent == nil {
+		im.kept[keptKey(q.holder, key)] = p.value
+		im.lose(p, keptAsItIs)
+	} else if key != inPartition(label, capacityKey) || q.mayUse(label) {
+		im.lose(p, "Nothing of this queue runs under the label, so it is left out.")
 	}
 }
 

@@ -29,6 +29,16 @@ func (q *queue) take(key string) (property, bool) {
 	return p, found
 }
 
+// nearest returns the queue's own property, or else that of the nearest parent that has it.
+func (q *queue) nearest(key string) property {
+	for ; q != nil; q = q.parent {
+		if p, set := q.properties[key]; set {
+			return p
+		}
+	}
+	return property{}
+}
+
 func (q *queue) mayUse(label string) bool {
 	return label == "" || slices.Contains(q.labels, everyone) || slices.Contains(q.labels, label)
 }
