@@ -91,7 +91,7 @@ func TestTheFilesOfALoginAreChecked(t *testing.T) {
 }
 
 func TestANodeManagerThatRestartedCountsOnce(t *testing.T) {
-	inventory, err := inventoryOf(textfile.File{}, []nodeReply{
+	inventory, err := inventoryFrom(textfile.File{}, []nodeReply{
 		{ID: "a:1", Host: "a", State: "LOST"}, {ID: "a:2", Host: "a", State: "RUNNING"},
 		{ID: "b:1", Host: "b", State: "SHUTDOWN", Heard: 1}, {ID: "b:2", Host: "b", State: "LOST", Heard: 2},
 		{ID: "c:1", Host: "c", State: "RUNNING"}, {ID: "c:2", Host: "c", State: "RUNNING"},

@@ -86,7 +86,7 @@ func (Dialect) ReadNodes(file textfile.File) (domain.Inventory, error) {
 		return domain.Inventory{}, file.Errorf(0, "The file lists no nodes of YARN's. %s", howToList)
 	}
 
-	return inventoryOf(file, entries)
+	return inventoryFrom(file, entries)
 }
 
 // withoutFormerSelves drops the entries that NodeManagers have left behind on other ports. By default, each start takes a new one.
@@ -106,7 +106,7 @@ func (reply nodeReply) hasLeft() bool {
 	return slices.Contains([]string{"DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN"}, reply.State)
 }
 
-func inventoryOf(file textfile.File, entries []nodeReply) (domain.Inventory, error) {
+func inventoryFrom(file textfile.File, entries []nodeReply) (domain.Inventory, error) {
 	inventory := domain.Inventory{Components: []domain.Component{Dialect{}.Info().Component()}}
 	entries, onHost := withoutFormerSelves(entries), map[string]int{}
 	for _, entry := range entries {

@@ -22,7 +22,7 @@ func newSource(rm *manager) *source {
 		if err := rm.get(ctx, api+"/nodes", nil, &reply); err != nil {
 			return domain.Inventory{}, err
 		}
-		return inventoryOf(textfile.File{Name: api + "/nodes"}, reply.Nodes.List)
+		return inventoryFrom(textfile.File{Name: api + "/nodes"}, reply.Nodes.List)
 	}
 	return s
 }
