@@ -394,6 +394,9 @@ func (s *site) testImport(t *testing.T) {
 	assert.Equal(t, 5, physics.Priority)
 	assert.Equal(t, domain.LimitOf(2), physics.Allocations["east"].Policies[domain.DefaultUser].Max[domain.GPU])
 	assert.Equal(t, map[string]string{"east-1": "east", "gpu-1": "main"}, domain.AssignNodes(imported.Plan, state.Inventory.Nodes))
-	require.Len(t, imported.Losses, 1)
+	require.Len(t, imported.Losses, 3)
 	assert.Equal(t, "Account lab.default", imported.Losses[0].Subject)
+	for _, ofPartition := range imported.Losses[1:] {
+		assert.Contains(t, ofPartition.Reason, "stay in slurm.conf: `PreemptMode=REQUEUE`.")
+	}
 }
