@@ -32,10 +32,11 @@ func (s sizes) put(h domain.Holder, pool string, sized size) {
 // percentage or a weight, so one amount puts the whole tree in absolute mode.
 func (ex *exporter) size() error {
 	ex.written = ex.Plan.PoolNames()
-	if len(ex.Plan.Queues) == 0 || slices.ContainsFunc(ex.Plan.Holders(), ex.hasSiteLimits) { // percentages of 0 alone would have to become weights
+	isImported := slices.ContainsFunc(ex.Plan.Holders(), ex.hasSiteLimits)
+	if isImported || len(ex.Plan.Queues) == 0 { // percentages of 0 alone would have to become weights
 		ex.written = slices.DeleteFunc(ex.written, func(pool string) bool { return len(ex.members(domain.RootTenant, pool)) == 0 })
 	}
-	if found, ok := ex.sizeRelatively(); ok {
+	if found, ok := ex.sizeRelatively(isImported); ok {
 		ex.sizes = found
 		return nil
 	}

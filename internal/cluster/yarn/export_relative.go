@@ -11,6 +11,9 @@ import (
 type relativeSizer struct {
 	*exporter
 	found sizes
+	// percentages may be written only where an import had them. A refresh from weights to
+	// percentages leaves each queue its old share, if that was larger.
+	percentages bool
 }
 
 // span is a tenant's capacity and maximum, as parts of a pool.
@@ -21,8 +24,8 @@ type span struct {
 }
 
 // sizeRelatively reports whether percentages and weights can say it all.
-func (ex *exporter) sizeRelatively() (sizes, bool) {
-	s, whole := relativeSizer{ex, sizes{}}, map[string]span{}
+func (ex *exporter) sizeRelatively(isImported bool) (sizes, bool) {
+	s, whole := relativeSizer{ex, sizes{}, isImported}, map[string]span{}
 	for _, pool := range ex.written {
 		whole[pool] = span{share: 1, ceiling: 1, own: true}
 	}
@@ -31,7 +34,7 @@ func (ex *exporter) sizeRelatively() (sizes, bool) {
 
 // divide sizes the children of a tenant, whose own capacity may be a weight.
 func (s relativeSizer) divide(tenant string, above map[string]span, hasWeight bool) bool {
-	proportions, asWeights := map[string][]domain.Amount{}, false
+	proportions, asWeights := map[string][]domain.Amount{}, !s.percentages
 	for pool, parent := range above {
 		parts, areWeights, ok := s.proportions(s.members(tenant, pool), pool, parent.own)
 		if !ok {
@@ -113,7 +116,7 @@ func (s relativeSizer) proportions(siblings []domain.Holder, pool string, parent
 	case slices.EqualFunc(percents, domain.Apportion(domain.Amount(domain.Whole), stated), isRoundingOf):
 		return stated, true, true
 	default:
-		return percents, false, total == domain.Amount(domain.Whole)
+		return percents, domain.Sum(stated) > 0, total == domain.Amount(domain.Whole)
 	}
 }
 

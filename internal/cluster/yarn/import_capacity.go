@@ -39,6 +39,7 @@ func (im *importer) addAllocations() error {
 			return err
 		}
 	}
+	im.keepWeightsAlone()
 	im.dropSharesOfNothing()
 	im.fitMinimums()
 	return nil
@@ -95,12 +96,6 @@ func (im *importer) divide(pool *domain.PoolCapacity, shares []share) error {
 
 	// Siblings without any minimum share by weight in Allot. These have nothing, so they say 0.
 	hasNothing := !slices.ContainsFunc(shares, share.hasMinimum) && len(shares) > 0 && im.hasMinimum(shares[0].parent, pool.Name)
-	// A weight may come to more than the maximum, which a minimum may not.
-	var weightsAlone bool
-	for i, s := range shares {
-		weightsAlone = weightsAlone || s.maximum != nil && s.maximum.mode == percentage && s.maximum.percent() < percents[i]
-	}
-	weightsAlone = weightsAlone && !slices.Contains(weights, 0)
 
 	for i, s := range shares {
 		if _, above := im.Plan.AllocationsOf(s.parent.holder)[pool.Name]; s.closed() || !above && s.parent.parent != nil {
@@ -113,8 +108,6 @@ func (im *importer) divide(pool *domain.PoolCapacity, shares []share) error {
 		switch {
 		case s.isAbsolute():
 			allocation.Min = im.amounts(s.minimum, pool)
-		case weightsAlone:
-			allocation.Min = nil
 		case hasNothing:
 			allocation.Min = domain.Shares{domain.CPU: {}, domain.Memory: {}}
 		}
@@ -270,6 +263,26 @@ func (im *importer) amounts(c *capacity, pool *domain.PoolCapacity) domain.Share
 		}
 	}
 	return shares
+}
+
+// keepWeightsAlone takes the minimums from siblings with weights if one comes to more than its maximum, which the rules refuse.
+func (im *importer) keepWeightsAlone() {
+	if len(im.inventory.Nodes) == 0 {
+		return
+	}
+	exceeds := func(a *domain.Allotment) bool {
+		return slices.ContainsFunc(a.PoolCapacity.Resources, func(r domain.Resource) bool { return !a.Figures.Of(r).Max.Allows(a.Figures.Of(r).Min) })
+	}
+	lacksWeight := func(a *domain.Allotment) bool { return a.Allocation.Weight == 0 }
+	for _, pool := range domain.NewCapacity(im.Plan, im.inventory).Pools {
+		for parent := range pool.Root.All() {
+			if slices.ContainsFunc(parent.Children, exceeds) && !slices.ContainsFunc(parent.Children, lacksWeight) {
+				for _, child := range parent.Children {
+					clear(im.Plan.AllocationsOf(child.Holder)[pool.Name].Min)
+				}
+			}
+		}
+	}
 }
 
 // dropSharesOfNothing removes percentages of a parent's minimum that has rounded to no card, which the rules refuse.

@@ -41,6 +41,10 @@ func TestAnImportKeepsABehaviourOrListsIt(t *testing.T) {
 			entries: []string{"root.queues=a", "root.a.capacity=[memory=1024,vcores=1]", "root.a.maximum-capacity=50"},
 			absent:  []string{"root.a.maximum-capacity"}, loss: "YARN ignores a maximum that is a percentage",
 		},
+		"a weight may come to more than the maximum": {
+			entries: []string{"root.queues=a,b", "root.a.capacity=1w", "root.b.capacity=1w", "root.b.maximum-capacity=25"},
+			want:    map[string]string{"root.b.maximum-capacity": "[memory=25600,vcores=10,yarn.io/gpu=2]"},
+		},
 		"equal weights stay weights": {
 			entries: []string{"root.queues=a,b,t", "root.a.capacity=1w", "root.b.capacity=1w", "root.t.capacity=1w", "root.t.queues=c", "root.t.c.capacity=100"},
 			want:    map[string]string{"root.a.capacity": "1w", "root.t.capacity": "1w"},
