@@ -71,7 +71,7 @@ func (s *site) testImportedLimits(t *testing.T) {
 	imported, err := slurm.Dialect{}.Import(files, s.state(t, nil).Inventory)
 	require.NoError(t, err)
 	assert.Contains(t, fmt.Sprint(imported.Losses), "LimitFactor=1")
-	assert.NotContains(t, fmt.Sprint(imported.Losses), "Partition", "nothing is set on them")
+	assert.Contains(t, fmt.Sprint(imported.Losses), "stay in slurm.conf: `PreemptMode=REQUEUE`.", "no default of a partition is a loss")
 
 	const jobs = 4
 	plan := imported.Plan.Tidy()
