@@ -159,14 +159,16 @@ func (d *driver) look(ctx context.Context, report func(string, conformance.State
 	if len(submitted) == 0 {
 		return
 	}
-	text, err := run(ctx, "", "squeue", "--noheader", "--format=%j %T")
+	text, err := run(ctx, "", "squeue", "--noheader", "--Format=Name:64,State,RestartCnt")
 	if err != nil {
 		return // the jobs then never settle
 	}
 	states := map[string]string{}
 	for line := range strings.Lines(text) {
-		name, state, _ := strings.Cut(strings.TrimSpace(line), " ")
-		states[name] = state
+		job := strings.Fields(line)
+		if states[job[0]] = job[1]; job[1] == "COMPLETING" && job[2] != "0" { // it was evicted, and will wait again
+			states[job[0]] = "PENDING"
+		}
 	}
 	for name := range submitted {
 		switch states[name] {
