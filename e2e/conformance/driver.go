@@ -53,6 +53,15 @@ type Namespaces interface {
 	AddNamespace(ctx context.Context, name string) error
 }
 
+// PoolLabel is the label whose value is a node's pool.
+const PoolLabel = "example.com/pool"
+
+// OneLabel is a Driver whose nodes have one label at most.
+type OneLabel interface {
+	// PoolLabel is the name under which Allot shows the value of a node's [PoolLabel].
+	PoolLabel() string
+}
+
 // Server is a running Allot. A Driver whose cluster is a model, which bin/allot cannot reach, is one itself.
 type Server interface {
 	SignIn(ctx context.Context, username, password string) (*allottest.Client, error)

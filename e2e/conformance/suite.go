@@ -20,7 +20,6 @@ import (
 const (
 	clusterName = "lab"
 	clusterPath = "/clusters/" + clusterName
-	poolLabel   = "example.com/pool"
 	password    = "long enough"
 )
 
@@ -122,12 +121,16 @@ func connect(t *testing.T, driver Driver, nodes ...Node) *suite {
 	return s
 }
 
-func inPool(name string) map[string]string { return map[string]string{poolLabel: name} }
+func inPool(name string) map[string]string { return map[string]string{PoolLabel: name} }
 
 // createPool creates a pool of the nodes that are labelled by inPool.
 func (s *suite) createPool(t *testing.T, name string, fields ...string) {
 	t.Helper()
-	s.post(t, "/pools", append(fields, "name="+name, "selector="+poolLabel+"="+name)...)
+	label := PoolLabel
+	if own, hasOwn := s.driver.(OneLabel); hasOwn {
+		label = own.PoolLabel()
+	}
+	s.post(t, "/pools", append(fields, "name="+name, "selector="+label+"="+name)...)
 }
 
 // addNodes returns once Allot knows the nodes.
