@@ -70,20 +70,20 @@ func TestEffectiveCapacityIsTheResourceManagersOwn(t *testing.T) {
 
 // postPlanInAmounts has minimums that do not divide evenly, maximums, percentages, a quota and a reserve.
 func postPlanInAmounts(t *testing.T, lab console) {
-	const fpga = hadoop.FPGA
+	const fpga, mayUse = hadoop.FPGA, "quota." + hadoop.FPGA + "_mode=unlimited"
 	lab.post(t, "/pools", "name=east", "selector="+yarn.PartitionLabel+"=east")
 	lab.post(t, "/tenants", "name=research", "parent=root", "pool=default")
 	lab.post(t, "/pools/default/tenants/research", "min.gpu=14", "max.gpu=20", "min."+fpga+"=4")
-	lab.createQueue(t, "vision", "tenant=research")
+	lab.createQueue(t, "vision", mayUse, "tenant=research")
 	lab.post(t, "/pools/default/queues/vision", "min.gpu=9", "min."+fpga+"=3", "max."+fpga+"=4")
-	lab.createQueue(t, "speech", "tenant=research")
+	lab.createQueue(t, "speech", mayUse, "tenant=research")
 	lab.post(t, "/pools/default/queues/speech", "min.gpu=25%", "max.gpu=50%", "min."+fpga+"=1")
-	lab.createQueue(t, "ads", "gpu_mode=limit", "gpu=11")
+	lab.createQueue(t, "ads", mayUse, "gpu_mode=limit", "gpu=11")
 	lab.post(t, "/pools/default/queues/ads", "min.gpu=7", "reserved.gpu=2", "min."+fpga+"=2")
-	lab.createQueue(t, "spare")
-	lab.createQueue(t, "robots", "pool=east")
+	lab.createQueue(t, "spare", mayUse)
+	lab.createQueue(t, "robots", mayUse, "pool=east")
 	lab.post(t, "/pools/east/queues/robots", "min.gpu=11", "min."+fpga+"=5")
-	lab.createQueue(t, "maps", "pool=east")
+	lab.createQueue(t, "maps", mayUse, "pool=east")
 	lab.post(t, "/pools/east/queues/maps", "min.gpu=5", "max.gpu=6", "min."+fpga+"=1", "max."+fpga+"=2")
 	lab.post(t, "/enforcement", "enforce=on")
 	lab.applied(t, "maps")

@@ -1,4 +1,6 @@
+import com.google.inject.servlet.GuiceFilter;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -15,6 +17,7 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshQueuesRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.webapp.WebApp;
 
 /** The ResourceManager, or a failover pair of them. */
 final class Managers {
@@ -23,12 +26,21 @@ final class Managers {
   private static final class Reloadable extends ResourceManager {
     /** Replaces all but the web server, which is slow to start, by the steps of a failover. */
     void reload() throws Exception {
-      step("stopActiveServices").invoke(this);
-      step("reinitialize", boolean.class).invoke(this, true);
-      step("startActiveServices").invoke(this);
+      hidden("stopActiveServices").invoke(this);
+      hidden("reinitialize", boolean.class).invoke(this, true);
+      hidden("startActiveServices").invoke(this);
     }
 
-    private static Method step(String name, Class<?>... parameters) throws NoSuchMethodException {
+    /** Guice would otherwise hand each web request in this JVM to the ResourceManager that started last. */
+    void keepOwnWebServices() throws ReflectiveOperationException {
+      Field latest = GuiceFilter.class.getDeclaredField("pipeline");
+      Field own = GuiceFilter.class.getDeclaredField("injectedPipeline");
+      Field.setAccessible(new Field[] {latest, own}, true);
+      WebApp webApp = (WebApp) hidden("getWebapp").invoke(this);
+      own.set(webApp.httpServer().getWebAppContext().getServletHandler().getFilter("guice").getFilter(), latest.get(null));
+    }
+
+    private static Method hidden(String name, Class<?>... parameters) throws NoSuchMethodException {
       Method method = ResourceManager.class.getDeclaredMethod(name, parameters);
       method.setAccessible(true);
       return method;
@@ -53,7 +65,7 @@ final class Managers {
     for (String id : HAUtil.getRMHAIds(site)) {
       YarnConfiguration own = new YarnConfiguration();
       own.set(YarnConfiguration.RM_HA_ID, id);
-      startOne(own);
+      startOne(own).keepOwnWebServices();
     }
     activate(all.get(0));
   }

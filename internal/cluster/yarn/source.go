@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
@@ -13,6 +14,17 @@ import (
 // source reads the nodes of a live cluster.
 type source struct {
 	cluster.Poller[domain.Inventory]
+	// known is what the last read came to. Reads take turns.
+	known []knownNode
+}
+
+// registering is how long NodeManagers get to find a ResourceManager that has restarted or taken over.
+const registering = time.Minute
+
+type knownNode struct {
+	nodeReply
+	// missed is when a list first lacked it, or zero.
+	missed time.Time
 }
 
 func newSource(rm *manager) *source {
@@ -22,9 +34,29 @@ func newSource(rm *manager) *source {
 		if err := rm.get(ctx, api+"/nodes", nil, &reply); err != nil {
 			return domain.Inventory{}, err
 		}
-		return inventoryFrom(textfile.File{Name: api + "/nodes"}, reply.Nodes.List)
+		return inventoryFrom(textfile.File{Name: api + "/nodes"}, s.withRegistering(reply.Nodes.List, time.Now()))
 	}
 	return s
+}
+
+// withRegistering adds the nodes that a list has just begun to lack. YARN lists one that it has lost as LOST, so these
+// still run their containers, and maximums that were worked out without them would have that work preempted.
+func (s *source) withRegistering(listed []nodeReply, now time.Time) []nodeReply {
+	hosts, earlier := map[string]bool{}, s.known
+	s.known = nil
+	for _, node := range listed {
+		hosts[node.Host] = true
+		s.known = append(s.known, knownNode{nodeReply: node})
+	}
+	for _, node := range earlier {
+		if node.missed.IsZero() {
+			node.missed = now
+		}
+		if !hosts[node.Host] && now.Sub(node.missed) < registering {
+			s.known, listed = append(s.known, node), append(listed, node.nodeReply)
+		}
+	}
+	return listed
 }
 
 // Inventory returns the nodes as they were last read.
