@@ -20,6 +20,14 @@ func (s *suite) testQuotaBeyondGPUs(t *testing.T) {
 	s.ledger.Settles(t, ByQueue, Counts{"a": 2, "b": 3})
 }
 
+func (s *suite) testPassingAtAQuota(t *testing.T) {
+	s.createQueue(t, "a", "gpu_mode=none")
+	s.applied(t, "a")
+	s.ledger.Submit(t, greedy, GPUJob("a", ann))
+	s.ledger.Submit(t, 1, CPUJob("a", bob, 4))
+	s.ledger.Reaches(t, ByUser, Counts{bob: 1})
+}
+
 // testPoolNodes has jobs that do not say where to run. Any of four nodes would suit each.
 func (s *suite) testPoolNodes(t *testing.T) {
 	for _, pool := range []string{"east", "west"} {

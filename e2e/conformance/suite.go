@@ -76,6 +76,7 @@ func Run(t *testing.T, driver Driver) {
 func (s *suite) scenarios() []scenario {
 	return append(s.tableScenarios(), []scenario{
 		{name: "quotas of CPU and memory", proves: domain.FeatureQuota, test: s.testQuotaBeyondGPUs},
+		{name: "a job passes those that wait at a quota", needs: needs{domain.FeatureQuota}, test: s.testPassingAtAQuota},
 		{name: "jobs stay on their pool's nodes", proves: domain.FeaturePools, exact: true, test: s.testPoolNodes},
 		{name: "two siblings together leave a reserve", proves: domain.FeatureReserved, exact: true, test: s.testReserveAgainstTwo},
 		{name: "protected work outlasts its minimum", proves: domain.FeatureProtected, needs: needs{domain.FeatureMinimum}, test: s.testProtected},

@@ -83,8 +83,8 @@ func (s *suite) limitRows() []row {
 			s.applied(t, "a")
 		},
 		jobs: func(t *testing.T) {
-			s.ledger.Submit(t, greedy, GPUJob("a", ann))
 			s.ledger.Submit(t, 1, CPUJob("a", bob, 4))
+			s.ledger.Submit(t, greedy, GPUJob("a", ann))
 			s.ledger.Settles(t, ByUser, Counts{ann: 0, bob: 1})
 		},
 		waits: explain.WaitQueueMaximum,

@@ -63,9 +63,9 @@ func yarnSite() Properties {
 		"yarn.scheduler.maximum-allocation-mb":          "16777216",
 		"yarn.scheduler.maximum-allocation-vcores":      "1024",
 
-		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms":               "100",
+		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms":               "200",
 		"yarn.resourcemanager.connect.retry-interval.ms":                        "200",
-		"yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval":  "200",
+		"yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval":  "400",
 		"yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill": "300",
 		"yarn.resourcemanager.application-timeouts.monitor.interval-ms":         "500",
 		"yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms":      "1000",

@@ -64,7 +64,14 @@ func (*driver) Dialect() cluster.Dialect { return yarn.Dialect{} }
 func (*driver) PoolLabel() string { return yarn.PartitionLabel }
 
 func (*driver) Shortfalls() map[string]domain.Feature {
-	return map[string]domain.Feature{}
+	return map[string]domain.Feature{
+		"a job passes those that wait at a quota":      domain.FeatureQuota,
+		"quotas of CPU and memory":                     domain.FeatureQuota,
+		"a minimum is kept while borrowing 90 CPUs":    domain.FeatureMinimum,
+		"weights of 1 and 3":                           domain.FeatureWeight,
+		"weights of 1 and 3 beside an idle 4":          domain.FeatureWeight,
+		"a user's cap of 8 vCores and a default of 12": domain.FeatureUserLimits,
+	}
 }
 
 // resourcesOf rounds up to YARN's units.
@@ -128,9 +135,10 @@ func (d *driver) Submit(ctx context.Context, job conformance.Job) error {
 		Containers: job.Pods, Container: resourcesOf(job.Pod), LifetimeSeconds: int64(job.MaxRunTime),
 	}
 	for name, value := range stored {
-		if labels := strings.Split(value, ","); strings.HasSuffix(name, "."+job.Queue+".accessible-node-labels") && len(labels) > 1 {
+		if labels := strings.Split(strings.TrimSpace(value), ","); strings.HasSuffix(name, "."+job.Queue+".accessible-node-labels") && labels[0] != "" {
 			d.turn++
-			app.Label = labels[d.turn%len(labels)]
+			// YARN would count an unmanaged master against the default partition, of which the queue has nothing.
+			app.Label, app.Master = labels[d.turn%len(labels)], hadoop.Resources{hadoop.Memory: 1, hadoop.VCores: 1}
 		}
 	}
 	d.mu.Lock() // its first event has to wait until it is known

@@ -117,7 +117,7 @@ func (s absoluteSizer) minimums(siblings []domain.Holder, r domain.Resource, roo
 	}
 	wants = domain.Fit(room, inUnits(wants, unitOf(r)))
 	if !promised && (r == domain.CPU || r == domain.Memory) && room >= domain.Sum(needs) {
-		wants = s.byWeight(siblings, r, room, needs, weights)
+		wants = s.byWeight(siblings, r, min(room, s.mostWithoutCards(r)), needs, weights)
 	}
 	for i, h := range siblings {
 		wants[i] = min(wants[i], s.ceiling(h, r))
@@ -128,6 +128,29 @@ func (s absoluteSizer) minimums(siblings []domain.Holder, r domain.Resource, roo
 	}
 	const atMostOneIn = 10 // many queues must not eat up a few cores' guarantees
 	return withTokens(wants, needs, spare, domain.DivideUp(domain.Sum(wants), atMostOneIn))
+}
+
+// mostWithoutCards bounds the CPU or memory of a capacity that has no accelerators. That capacity is also a user's limit
+// until the queue uses a larger part of the pool, but YARN holds a user to it by parts of the whole cluster. So in a pool
+// that has more than its part of an accelerator, a capacity above one card's part would leave cards idle.
+func (s absoluteSizer) mostWithoutCards(r domain.Resource) domain.Amount {
+	partOfCluster := func(r domain.Resource) float64 {
+		var all domain.Amount
+		for _, pool := range s.Capacity.Pools {
+			all += pool.Installed[r]
+		}
+		return float64(s.pool.Installed[r]) / float64(max(all, 1))
+	}
+	cards := domain.Amount(1)
+	for _, other := range countable(s.pool) {
+		if partOfCluster(other) > max(partOfCluster(domain.CPU), partOfCluster(domain.Memory)) {
+			cards = max(cards, s.pool.Installed[other])
+		}
+	}
+	if cards == 1 {
+		return domain.MaxAmount
+	}
+	return s.pool.Installed[r] / unitOf(r) / cards
 }
 
 // byWeight divides room, but gives none a larger part of the pool than its tightest limit. YARN serves first

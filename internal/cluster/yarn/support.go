@@ -14,7 +14,7 @@ const (
 
 var support = domain.Supports{
 	domain.FeatureQuota: {Fidelity: domain.Approximated,
-		How: "It lowers `maximum-capacity`, " + inWholeCores + " A queue in several pools has its quota split over them, as its page shows."},
+		How: "It lowers `maximum-capacity`, " + inWholeCores + " A queue in several pools has its quota split over them, as its page shows. An application that waits at the limit holds up those behind it, and can hold up a sibling queue."},
 	domain.FeatureExclusiveGPU: {Fidelity: domain.Enforced,
 		How: "Cards are `yarn.io/gpu`, in `capacity` and `maximum-capacity`. That needs Hadoop 3.4."},
 	domain.FeatureSharedGPU: {Fidelity: domain.NotEnforceable, How: "It hands out whole cards only."},
@@ -32,7 +32,7 @@ var support = domain.Supports{
 		How: "It has none."},
 	domain.FeaturePriority: {Fidelity: domain.Approximated,
 		How: "It ranks a queue among its siblings, once all have their minimums."},
-	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable, How: "It passes over an application that is at a limit, whatever the ordering policy."},
+	domain.FeatureOrdering: {Fidelity: domain.NotEnforceable, How: "It passes over an application that fits on no node, but not one that waits at the queue's maximum, whatever the ordering policy."},
 	domain.FeatureBudgetBorrow: {Fidelity: domain.Approximated,
 		How: "The `capacity` falls to a token. With preemption on, what runs is then taken back like any loan."},
 	domain.FeatureBudgetHold: {Fidelity: domain.Approximated,
@@ -55,7 +55,7 @@ var support = domain.Supports{
 		How: "Weight and minimum are one setting there. Weights count only among siblings that have no minimums, and then also guarantee a share."},
 	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: {Fidelity: domain.Approximated,
-		How: "It is `capacity`, in whole vCores, less a vCore for each sibling that would have none. Loans are taken back only if the ResourceManager has preemption on, and by default not from a queue less than a tenth above its own."},
+		How: "It is `capacity`, in whole vCores, less a vCore for each sibling that would have none. Loans are taken back only if the ResourceManager has preemption on, and by default not from a queue less than a tenth above its own. A free card stays idle on a node whose vCores are lent."},
 	domain.FeatureMaximum: {Fidelity: domain.Approximated,
 		How: "It is `maximum-capacity`, " + inWholeCores + " As an amount it names every resource, so a file must be exported again when nodes join."},
 	domain.FeatureReserved: {Fidelity: domain.Approximated,

@@ -399,3 +399,16 @@ func TestANodeNeedsAKnownState(t *testing.T) {
 	_, err := Dialect{}.ReadNodes(nodeList(machine{state: "running fine"}))
 	assert.ErrorContains(t, err, "`h0:8041` has no `state`")
 }
+
+// A user is held to the capacity by parts of the whole cluster, of which one card is an eighth, and 40 vCores a tenth.
+func TestAShareByWeightLeavesNoCardOfAGPUPartitionIdle(t *testing.T) {
+	inventory, err := Dialect{}.ReadNodes(nodeList(machine{"RUNNING", "", 8000, 40, 8}, machine{"RUNNING", "plain", 72000, 360, 0}))
+	require.NoError(t, err)
+	plan, queue := domain.Plan{}.Clone(), domain.NewQueue()
+	queue.Quota[domain.GPU], queue.Allocations = domain.LimitOf(8), domain.Allocations{domain.DefaultPool: {}}
+	plan.Queues["a"] = queue
+	plan.PutPool("plain", domain.Pool{Selector: PartitionLabel + "=plain"})
+	written, err := planProperties(domain.NewState(domain.Cluster{Source: domain.SourceFile}, plan, inventory, nil))
+	require.NoError(t, err)
+	assert.Equal(t, "[memory=1000,vcores=5,yarn.io/gpu=0]", written[prefix+"root.a.capacity"])
+}
