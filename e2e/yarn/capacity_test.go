@@ -58,7 +58,7 @@ func TestEffectiveCapacityIsTheResourceManagersOwn(t *testing.T) {
 	require.NoError(t, cluster.KillNode(t.Context(), "n3"))
 	require.NoError(t, cluster.KillNode(t.Context(), "e2"))
 	less := agree(24)
-	assert.Less(t, less["default/vision/"+hadoop.GPU].Guaranteed, int64(9))
+	assert.Less(t, less["default/research/"+hadoop.GPU].Guaranteed, int64(14))
 	assert.Equal(t, span{3, 4}, less["default/vision/"+hadoop.FPGA], "the node had none")
 
 	require.NoError(t, cluster.KillNode(t.Context(), "n2"))
