@@ -224,10 +224,11 @@ func (s *site) testJobs(t *testing.T) {
 }
 
 func (s *site) testEviction(t *testing.T) {
-	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=8"), Queue("speech", "users=bob"))
+	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=6"), Queue("speech", "users=bob min.gpu=2"))
+	s.start(t, job("bob", "root.speech", 2), 2)
 	borrower := s.start(t, job("bob", "root.speech", 1), 1)
 	s.awaitJob(t, state, borrower, func(c *assert.CollectT, job domain.Job) { assert.True(c, job.Admitted()) })
-	s.start(t, job("ann", "root.vision", 8), 8)
+	s.start(t, job("ann", "root.vision", 6), 6)
 	s.awaitJob(t, state, borrower, func(c *assert.CollectT, job domain.Job) { assert.False(c, job.Admitted()) })
 	var evictions []domain.Exit
 	require.NoError(t, s.scheduler.Exits(t.Context(), state, time.Now(), func(told []domain.Exit) error {

@@ -63,7 +63,7 @@ func (s *Scheduler) Uninstall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.refresh(ctx)
+	s.Refresh(ctx)
 	left, err := s.retire(ctx, b, nil)
 	if err != nil || len(left) == 0 {
 		return err

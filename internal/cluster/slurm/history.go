@@ -28,7 +28,7 @@ const (
 
 // history reads the ends of attempts from accounting.
 type history struct {
-	poller[progress]
+	cluster.Poller[progress]
 
 	mu sync.Mutex
 	// since and places are what Exits has asked for, and unkept is what it has yet to hand on.
@@ -63,7 +63,7 @@ type sighting struct {
 // Exits hands on what has been read in the background, and runs no command itself.
 func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
 	h := &s.history
-	read, readErr := h.snapshot() // before unkept, which then has all that this read found
+	read, readErr := h.Snapshot() // before unkept, which then has all that this read found
 	h.mu.Lock()
 	h.since, h.places = since, placesOf(state)
 	unkept := h.unkept

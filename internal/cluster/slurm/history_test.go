@@ -103,8 +103,8 @@ func watch(t *testing.T, f *fakeSlurm) watched {
 // round reads once, and then does what the worker does.
 func (w watched) round(t *testing.T) (jobs []domain.Job, exits []domain.Exit) {
 	t.Helper()
-	w.refresh(t.Context())
-	w.history.refresh(t.Context())
+	w.Refresh(t.Context())
+	w.history.Refresh(t.Context())
 	jobs, err := w.Jobs(w.state)
 	require.NoError(t, err)
 	err = w.Exits(t.Context(), w.state, time.Time{}, func(given []domain.Exit) error { exits = given; return nil })
@@ -152,7 +152,7 @@ func TestAJobKeepsItsKeyAndAReusedIDDoesNot(t *testing.T) {
 
 	f.queue = []row{{"JobID": "5", "State": "PENDING", "RestartCnt": "2", "SubmitTime": ago(0)}}
 	f.down = true
-	require.NoError(t, w.refresh(t.Context()).err, "a requeue that was watched needs no accounting")
+	require.NoError(t, w.Refresh(t.Context()).err, "a requeue that was watched needs no accounting")
 	f.down = false
 	waiting, exits := w.round(t)
 	require.Len(t, exits, 1)
@@ -178,7 +178,7 @@ func TestNoExitIsLostToAFailure(t *testing.T) {
 	w := watch(t, f)
 	w.round(t)
 	f.down, w.history.from = true, testStart.Add(-2*time.Hour)
-	w.history.refresh(t.Context())
+	w.history.Refresh(t.Context())
 	require.ErrorContains(t, w.Exits(t.Context(), w.state, time.Time{}, nil), "refused")
 	f.down = false
 	w.round(t)
@@ -186,7 +186,7 @@ func TestNoExitIsLostToAFailure(t *testing.T) {
 	f.accounting = []row{ended("1", "COMPLETED", 90)} // slurmctld sends it late
 	w.history.failed = w.history.failed.Add(-2 * accountingLag)
 	w.round(t)
-	w.history.refresh(t.Context())
+	w.history.Refresh(t.Context())
 	require.ErrorIs(t, w.Exits(t.Context(), w.state, time.Time{}, func([]domain.Exit) error { return assert.AnError }), assert.AnError)
 	_, exits := w.round(t)
 	assert.Len(t, exits, 1)
@@ -238,7 +238,7 @@ func TestExitsSayWhenAllIsTold(t *testing.T) {
 	f := &fakeSlurm{}
 	w := watch(t, f)
 	result := func() error {
-		w.history.refresh(t.Context())
+		w.history.Refresh(t.Context())
 		return w.Exits(t.Context(), w.state, time.Time{}, func([]domain.Exit) error { return nil })
 	}
 	w.history.unkept = make([]departure, mostUnkept)

@@ -77,7 +77,7 @@ func (r *retirement) bar(ctx context.Context, users []key) error {
 
 func (r *retirement) removeUsers(ctx context.Context, users []key) {
 	// The last look at the jobs spares slurmctld a question in every round while one runs.
-	jobs, _ := r.snapshot()
+	jobs, _ := r.Snapshot()
 	if users = r.withoutJobs(users, jobs); len(users) == 0 {
 		return
 	}
@@ -173,7 +173,7 @@ func (r *retirement) withoutBusyQOS(ctx context.Context, holders []key) []key {
 			return r.left[k] != nil
 		})
 	}
-	jobs, _ := r.snapshot() // as for users, it spares slurmctld a question
+	jobs, _ := r.Snapshot() // as for users, it spares slurmctld a question
 	if without(jobs, nil); slices.ContainsFunc(holders, func(k key) bool { return k.qos != "" }) {
 		without(readJobs(ctx, r.run))
 	}

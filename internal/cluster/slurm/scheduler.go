@@ -11,7 +11,7 @@ import (
 
 // Scheduler is a connection to a live Slurm cluster. Its Apply and Uninstall must not be called at the same time.
 type Scheduler struct {
-	poller[[]job]
+	cluster.Poller[[]job]
 	run   runner
 	names names
 
@@ -33,20 +33,20 @@ var _ cluster.Scheduler = (*Scheduler)(nil)
 // and QOS are marked with clusterName, and only those that carry it are ever changed.
 func Connect(conf, clusterName string) *Scheduler {
 	s := &Scheduler{run: commandsWith(conf), names: names(clusterName)}
-	s.read = func(ctx context.Context) ([]job, error) {
+	s.Read = func(ctx context.Context) ([]job, error) {
 		jobs, err := readJobs(ctx, s.run)
 		if err != nil {
 			return nil, err
 		}
-		before, err := s.snapshot()
+		before, err := s.Snapshot()
 		if err != nil {
 			before = nil // its IDs may have been used again since
 		}
 		keepStarts(jobs, before)
 		return s.origins.trace(ctx, s.run, s.names, jobs, before)
 	}
-	s.history.rest = historyRest
-	s.history.read = func(ctx context.Context) (progress, error) { return s.history.advance(ctx, s.run, &s.origins) }
+	s.history.Rest = historyRest
+	s.history.Read = func(ctx context.Context) (progress, error) { return s.history.advance(ctx, s.run, &s.origins) }
 	return s
 }
 
@@ -54,13 +54,13 @@ func Connect(conf, clusterName string) *Scheduler {
 func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 	var watching sync.WaitGroup
 	watching.Go(func() { s.history.Watch(ctx, changed) })
-	s.poller.Watch(ctx, changed)
+	s.Poller.Watch(ctx, changed)
 	watching.Wait()
 }
 
 // Jobs returns the unfinished jobs of the plan's accounts, as they were last read.
 func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
-	jobs, err := s.snapshot()
+	jobs, err := s.Snapshot()
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 
 // Source reads and drains the nodes of a live Slurm cluster.
 type Source struct {
-	poller[domain.Inventory]
+	cluster.Poller[domain.Inventory]
 	run runner
 }
 
@@ -22,7 +22,7 @@ var _ cluster.Source = (*Source)(nil)
 // NewSource prepares to ask the cluster that a slurm.conf describes.
 func NewSource(conf string) *Source {
 	s := &Source{run: commandsWith(conf)}
-	s.read = func(ctx context.Context) (domain.Inventory, error) {
+	s.Read = func(ctx context.Context) (domain.Inventory, error) {
 		machines, err := s.machines(ctx)
 		if err != nil {
 			return domain.Inventory{}, err
@@ -44,7 +44,7 @@ func (s *Source) machines(ctx context.Context, only ...string) ([]machine, error
 
 // Inventory returns the nodes as they were last read.
 func (s *Source) Inventory() (domain.Inventory, error) {
-	inventory, err := s.snapshot()
+	inventory, err := s.Snapshot()
 	inventory.Nodes = slices.Clone(inventory.Nodes) // the caller adds to them
 	return inventory, err
 }
@@ -77,6 +77,6 @@ func (s *Source) Cordon(ctx context.Context, node string, on bool) error {
 	if _, err := s.run(ctx, "scontrol", update...); err != nil {
 		return err
 	}
-	s.refresh(ctx)
+	s.Refresh(ctx)
 	return nil
 }

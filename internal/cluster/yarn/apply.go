@@ -35,6 +35,10 @@ func (s *scheduler) apply(ctx context.Context, state *domain.State, present conf
 	if err != nil {
 		return err
 	}
+	inPlace := s.inPlace
+	if len(t.leaving) > 0 { // if this ends halfway, the stops were Allot's own
+		s.inPlace = nil
+	}
 	if err := t.stop(ctx); err != nil {
 		return err
 	}
@@ -53,7 +57,9 @@ func (s *scheduler) apply(ctx context.Context, state *domain.State, present conf
 	if err != nil {
 		return err
 	}
-	report.Repaired = repairs(s.inPlace, t.target, present)
+	if present[ownerMark] != "" { // or the plan was uninstalled meanwhile
+		report.Repaired = repairs(inPlace, t.target, present)
+	}
 	s.inPlace = t.target
 	return nil
 }
