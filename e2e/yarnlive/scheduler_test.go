@@ -29,9 +29,9 @@ func TestScheduler(t *testing.T) {
 		{"a refusal has YARN's words and changes nothing", s.testRefusal},
 		{"what is not Allot's is left alone", s.testOthers},
 		{"applications are read, stopped and recorded", s.testJobs},
-		{"a preempted application is recorded as evicted", s.testEviction},
 		{"what Allot wrote is stamped and read back", s.testReadingBack},
 		{"an admin connects, adopts and withdraws in the console", s.testConsole},
+		{"a preempted application is recorded as evicted", s.testEviction},
 	} {
 		passed := t.Run(test.name, func(t *testing.T) {
 			s.connect(t)
@@ -224,7 +224,10 @@ func (s *site) testJobs(t *testing.T) {
 }
 
 func (s *site) testEviction(t *testing.T) {
-	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=6"), Queue("speech", "users=bob min.gpu=2"))
+	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=6"), Queue("speech", "users=bob min.gpu=2"), func(s *Scenario) {
+		const preemption = "yarn.resourcemanager.monitor.capacity.preemption." // by default, each round takes a part of a card, which is none
+		s.Plan.Unmodelled[yarn.Kind] = domain.Unmodelled{preemption + "natural_termination_factor": "1", preemption + "total_preemption_per_round": "1"}
+	})
 	s.start(t, job("bob", "root.speech", 2), 2)
 	borrower := s.start(t, job("bob", "root.speech", 1), 1)
 	s.awaitJob(t, state, borrower, func(c *assert.CollectT, job domain.Job) { assert.True(c, job.Admitted()) })

@@ -51,7 +51,7 @@ const rootPath = domain.RootTenant
 
 // isGlobal reports whether a property belongs to no queue, and is none of Allot's marks.
 func isGlobal(name string) bool {
-	return !strings.HasPrefix(name, prefix+rootPath+".") && !strings.HasPrefix(name, markPrefix)
+	return !strings.HasPrefix(name, prefix+rootPath+".") && !strings.HasPrefix(name, allotPrefix)
 }
 
 func parentOf(path string) string { return path[:max(strings.LastIndex(path, "."), 0)] }

@@ -15,18 +15,17 @@ import (
 
 // Allot's marks are properties that YARN stores and does not read.
 const (
-	markPrefix = prefix + "allot."
 	// ownerMark has the name of the cluster in the Allot that writes the tree.
-	ownerMark = markPrefix + "owner"
-	stampMark = markPrefix + "stamp"
+	ownerMark = allotPrefix + "owner"
+	stampMark = allotPrefix + "stamp"
 	// beforeMark has the configuration that Allot found, packed.
-	beforeMark = markPrefix + "before"
+	beforeMark = allotPrefix + "before"
 	// globalsMark lists the properties of no queue that Allot sets.
-	globalsMark = markPrefix + "globals"
+	globalsMark = allotPrefix + "globals"
 	// calculatorMark has the start time of the ResourceManager under which the calculator was last changed.
-	calculatorMark = markPrefix + "calculator-changed"
+	calculatorMark = allotPrefix + "calculator-changed"
 	// queueMark, followed by a path, has the Key of the holder that the queue stands or stood for, or else inherited.
-	queueMark = markPrefix + "queue."
+	queueMark = allotPrefix + "queue."
 	inherited = "inherited"
 )
 
