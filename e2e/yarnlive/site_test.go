@@ -34,6 +34,7 @@ var ownConfiguration = hadoop.Properties{
 	prefix + "node-locality-delay":                 "7",
 	prefix + "root.queues":                         "legacy",
 	prefix + "root.acl_submit_applications":        " ",
+	prefix + "root.acl_administer_queue":           " ",
 	prefix + "root.legacy.capacity":                "100",
 	prefix + "root.legacy.acl_submit_applications": "ann",
 }

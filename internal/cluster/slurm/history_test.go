@@ -152,7 +152,9 @@ func TestAJobKeepsItsKeyAndAReusedIDDoesNot(t *testing.T) {
 
 	f.queue = []row{{"JobID": "5", "State": "PENDING", "RestartCnt": "2", "SubmitTime": ago(0)}}
 	f.down = true
-	require.NoError(t, w.Refresh(t.Context()).err, "a requeue that was watched needs no accounting")
+	w.Refresh(t.Context())
+	_, unread := w.Snapshot()
+	require.NoError(t, unread, "a requeue that was watched needs no accounting")
 	f.down = false
 	waiting, exits := w.round(t)
 	require.Len(t, exits, 1)
