@@ -37,6 +37,9 @@ rules:
   - apiGroups: [scheduling.volcano.sh]
     resources: [queues/status]
     verbs: [patch]
+  - apiGroups: [topology.volcano.sh]
+    resources: [hypernodes]
+    verbs: [get, list, watch, create, patch, delete]
 
   # Whether the scheduler has the plugins that the plan needs.
   - apiGroups: [""]
@@ -94,6 +97,14 @@ rules:
     resources: [podgroups]
     verbs: [get, list, watch]
 ---
+# For jobs that stay within a rack or zone. Volcano would evict others for them wherever it found any, and so in vain.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: allot-evicts-none
+value: 0
+preemptionPolicy: Never
+---
 # RBAC cannot match part of a name or of an object, so this narrows the rules above.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -114,12 +125,16 @@ spec:
         apiVersions: ["*"]
         resources: [queues, queues/status]
         operations: [CREATE, UPDATE, DELETE]
+      - apiGroups: [topology.volcano.sh]
+        apiVersions: ["*"]
+        resources: [hypernodes]
+        operations: [CREATE, UPDATE, DELETE]
   matchConditions:
     - name: by-allot
       expression: request.userInfo.username == 'system:serviceaccount:allot-system:allot'
   validations:
-    - expression: request.kind.kind != 'Queue' || request.name.startsWith('allot-')
-      message: Allot writes only its own Queues
+    - expression: "!(request.kind.kind in ['Queue', 'HyperNode']) || request.name.startsWith('allot-')"
+      message: Allot writes only its own Queues and HyperNodes
       reason: Forbidden
     - expression: request.kind.kind != 'Namespace' || request.name.startsWith('allot-user-')
       message: Allot writes only its members' namespaces

@@ -21,6 +21,10 @@ type Route struct {
 	AlwaysSelect bool
 	// Within is the annotation that keeps the job's pods within Job.Within. It is empty if the scheduler cannot do that.
 	Within string
+	// WithinSpec is set if Within is fields of the job's spec instead.
+	WithinSpec bool
+	// NoReclaim is the scheduler's own reason, if it has one, for taking nothing back for a job that fits its queue's guarantee.
+	NoReclaim Wait
 	// Ahead counts the jobs that wait before it in the same line.
 	Ahead int
 	// Turn is that of the job's queue.

@@ -224,6 +224,9 @@ func (p placer) withoutRight(short *Wait) *Wait {
 	if cause := p.onLostNodes(); cause != nil {
 		return cause
 	}
+	if own := p.route.NoReclaim; own.Kind != "" {
+		return wait(own.Kind, "%s %s", short.Text, own.Text)
+	}
 	if p.job.User != "" && len(p.allotment.Allocation.Policies) > 0 {
 		return wait(WaitPoolFull, "Pool %s is full, and the job is larger than one member's part of the queue's guarantee.", domain.Quote(p.allotment.Pool))
 	}

@@ -30,7 +30,14 @@ func (s *nodeSuite) testJobStates(t *testing.T) {
 		job.Image = image
 		return s.ledger.Submit(t, 1, job)[0]
 	}
-	s.reads(t, submit("without-pods", refusedImage), domain.JobStuck, refusal)
+	// A scheduler of pods holds nothing for a job that has none, so one more job runs there.
+	_, admitsJobs := s.cluster.(TopologyAware)
+	if refused := submit("without-pods", refusedImage); admitsJobs {
+		s.reads(t, refused, domain.JobStuck, refusal)
+	} else {
+		s.reads(t, refused, domain.JobWaiting, refusal)
+		s.reads(t, submit("with-pods", ""), domain.JobRunning)
+	}
 	s.reads(t, submit("with-pods", MissingImage), domain.JobStuck, MissingImage)
 	s.reads(t, submit("with-pods", CrashingImage), domain.JobStuck, "CrashLoopBackOff")
 	s.reads(t, submit("with-pods", ""), domain.JobRunning)
@@ -45,7 +52,7 @@ func (s *nodeSuite) testJobStates(t *testing.T) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) { // use is sampled once a minute
 		s.readAPI(c, apiPath+"/usage?period=1h&queue=without-pods", &without)
 		s.readAPI(c, apiPath+"/usage?period=1h&queue=with-pods", &with)
-		assert.Positive(c, without.WithoutPods)
+		assert.Equal(c, admitsJobs, without.WithoutPods > 0, "GPUs are held without pods")
 		assert.Positive(c, with.Hours)
 	}, time.Minute+Timeout, time.Second)
 	assert.Zero(t, without.Hours, "GPU-hours of a job whose pod was refused")

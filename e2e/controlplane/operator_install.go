@@ -134,12 +134,20 @@ func (cp *ControlPlane) operatorFlags(ctx context.Context, o Operator, dir strin
 	return args, err
 }
 
-// installOperator creates what the release holds, but for its Deployment, with every webhook pointed at url.
+// installOperator installs the release, with every webhook pointed at url.
 func (cp *ControlPlane) installOperator(ctx context.Context, o Operator, source, dir, url string) error {
 	release, err := cp.renderOperator(ctx, o, source, dir)
 	if err != nil {
 		return err
 	}
+	return cp.installRelease(ctx, release, o.namespace, func(webhooks *unstructured.Unstructured) {
+		webhooks.SetName(webhooks.GetName() + "-loopback") // or the operator might put its own authority into it
+		cp.redirectWebhooks(webhooks, url)
+	})
+}
+
+// installRelease creates the objects in a release's manifests, but for those that run or reach its programs.
+func (cp *ControlPlane) installRelease(ctx context.Context, release, namespace string, editWebhooks func(*unstructured.Unstructured)) error {
 	var objects []byte
 	var kinds []string
 	for decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(release)); ; {
@@ -150,12 +158,12 @@ func (cp *ControlPlane) installOperator(ctx context.Context, o Operator, source,
 			return err
 		}
 		switch object.GetKind() {
-		case "Deployment", "Namespace", "Service":
+		case "", "Deployment", "Job", "Namespace", "Service":
 			continue
 		case "CustomResourceDefinition":
 			kinds = append(kinds, object.GetName())
 		case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
-			cp.redirectWebhooks(&object, url)
+			editWebhooks(&object)
 		}
 		encoded, err := object.MarshalJSON()
 		if err != nil {
@@ -163,7 +171,7 @@ func (cp *ControlPlane) installOperator(ctx context.Context, o Operator, source,
 		}
 		objects = append(objects, encoded...)
 	}
-	if err := cp.ensureNamespace(ctx, o.namespace); err != nil {
+	if err := cp.ensureNamespace(ctx, namespace); err != nil {
 		return err
 	}
 	if _, err := cp.Kubectl(ctx, objects, "create", "--validate=false", "--filename", "-"); err != nil {
@@ -208,9 +216,7 @@ func (cp *ControlPlane) renderOperator(ctx context.Context, o Operator, source, 
 	return string(release), err
 }
 
-// redirectWebhooks also renames the configuration, or the operator might put its own authority into it.
 func (cp *ControlPlane) redirectWebhooks(configuration *unstructured.Unstructured, url string) {
-	configuration.SetName(configuration.GetName() + "-loopback")
 	webhooks, _ := configuration.Object["webhooks"].([]any)
 	for _, item := range webhooks {
 		if webhook, ok := item.(map[string]any); ok {

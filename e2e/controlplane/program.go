@@ -19,25 +19,32 @@ type program struct {
 
 func (p program) name() string { return path.Base(path.Join(p.module, p.command)) }
 
-// BuildPrograms builds Kueue and every operator, unless the machine has them.
+// BuildPrograms builds Kueue, every operator and Volcano, unless the machine has them.
 func BuildPrograms(ctx context.Context) error {
 	for _, p := range []program{kueueProgram, JobSet.program, KubeRay.program, Trainer.program, TrainingOperator.program} {
 		if _, _, err := p.fetch(ctx); err != nil {
 			return err
 		}
 	}
-	return nil
+	_, _, err := fetchVolcano(ctx)
+	return err
+}
+
+// buildDir creates a directory that lasts from one run to the next.
+func buildDir(name string) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "allot", name)
+	return dir, os.MkdirAll(dir, 0o755)
 }
 
 // fetch returns the binary and the directory of the module's source. It is built once for
 // a machine, and on its own, so that it has the dependencies that it was released with.
 func (p program) fetch(ctx context.Context) (binary, source string, err error) {
-	cache, err := os.UserCacheDir()
+	dir, err := buildDir(p.name() + "-" + p.version)
 	if err != nil {
-		return "", "", err
-	}
-	dir := filepath.Join(cache, "allot", p.name()+"-"+p.version)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", "", err
 	}
 	binary = filepath.Join(dir, p.name())

@@ -5,19 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/yaml"
 
 	"github.com/allot-project/allot/domain"
@@ -125,84 +120,18 @@ func (k Kueue) Remove(ctx context.Context, job conformance.Job) error {
 	return err
 }
 
-// runningOn returns the node of a pod that runs, or has run to its end. It is empty for any other.
-func runningOn(pod *corev1.Pod) string {
-	ready := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
-	if pod.DeletionTimestamp == nil && (ready || pod.Status.Phase == corev1.PodSucceeded) {
-		return pod.Spec.NodeName
-	}
-	return ""
+var batchJobs = JobKind{
+	Resource: batchv1.SchemeGroupVersion.WithResource("jobs"),
+	PodLabel: batchv1.JobNameLabel,
+	PodsPath: []string{"spec", "parallelism"},
 }
 
 // NodesOf returns the node of each of a job's pods that runs.
 func (k Kueue) NodesOf(ctx context.Context, job conformance.Job) ([]string, error) {
-	pods, err := k.Client.CoreV1().Pods(NamespaceOf(job)).List(ctx, metav1.ListOptions{LabelSelector: batchv1.JobNameLabel + "=" + job.Name})
-	if err != nil {
-		return nil, err
-	}
-	var nodes []string
-	for _, pod := range pods.Items {
-		if node := runningOn(&pod); node != "" {
-			nodes = append(nodes, node)
-		}
-	}
-	return nodes, nil
-}
-
-// followedJob is what has been seen of a Job and its pods, in whichever order.
-type followedJob struct {
-	// wanted is 0 while the Job is not there.
-	wanted int
-	// runs has every pod.
-	runs map[types.UID]bool
-}
-
-func (j *followedJob) state() conformance.State {
-	running := 0
-	for _, runs := range j.runs {
-		if runs {
-			running++
-		}
-	}
-	switch {
-	case j.wanted == 0 && len(j.runs) == 0:
-		return conformance.Gone
-	case running >= max(j.wanted, 1):
-		return conformance.Running
-	}
-	return conformance.Waiting
+	return k.NodesOfPods(ctx, batchJobs, job)
 }
 
 // Follow reports each change of a Job or its pods until ctx ends.
 func (k Kueue) Follow(ctx context.Context, report func(string, conformance.State)) error {
-	var mu sync.Mutex
-	followed := map[string]*followedJob{}
-	change := func(name string, edit func(*followedJob)) {
-		mu.Lock()
-		defer mu.Unlock()
-		if followed[name] == nil {
-			followed[name] = &followedJob{runs: map[types.UID]bool{}}
-		}
-		edit(followed[name])
-		report(name, followed[name].state())
-	}
-	jobs := cache.NewListWatchFromClient(k.Client.BatchV1().RESTClient(), "jobs", metav1.NamespaceAll, fields.Everything())
-	return errors.Join(
-		Follow(ctx, jobs, &batchv1.Job{}, func(job *batchv1.Job, gone bool) {
-			change(job.Name, func(j *followedJob) {
-				if j.wanted = int(*job.Spec.Parallelism); gone {
-					j.wanted = 0
-				}
-			})
-		}),
-		Follow(ctx, k.Pods(), &corev1.Pod{}, func(pod *corev1.Pod, gone bool) {
-			change(pod.Labels[batchv1.JobNameLabel], func(j *followedJob) {
-				if j.runs[pod.UID] = runningOn(pod) != ""; gone {
-					delete(j.runs, pod.UID)
-				}
-			})
-		}),
-	)
+	return k.FollowJobs(ctx, batchJobs, report)
 }

@@ -35,17 +35,8 @@ func kueueResource(name string) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: "kueue.x-k8s.io", Version: "v1beta2", Resource: name}
 }
 
-func (d *driver) Writes(ctx context.Context) (writes int64, err error) {
-	for _, kind := range []string{"topologies", "resourceflavors", "cohorts", "clusterqueues", "localqueues"} {
-		objects, err := d.Dynamic.Resource(kueueResource(kind)).List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return 0, err
-		}
-		for _, object := range objects.Items {
-			writes += object.GetGeneration()
-		}
-	}
-	return writes, nil
+func (d *driver) Writes(ctx context.Context) (int64, error) {
+	return d.Generations(ctx, kueueResource("topologies"), kueueResource("resourceflavors"), kueueResource("cohorts"), kueueResource("clusterqueues"), kueueResource("localqueues"))
 }
 
 func (d *driver) AllowTopology(ctx context.Context, allowed bool) error {

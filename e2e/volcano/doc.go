@@ -1,4 +1,3 @@
-// Package volcano tests what Allot writes for Volcano, on a real API server that
-// serves Volcano's kinds. The conformance suite needs a cluster that runs Volcano
-// itself, so it is behind the build tag "volcano"; docs/schedulers.md says how to run it.
+// Package volcano tests Allot against Volcano's own scheduler, controllers and
+// admission webhook, with the configuration in docs/volcano.md.
 package volcano

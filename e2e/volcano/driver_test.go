@@ -1,11 +1,13 @@
 package volcano
 
 import (
+	"cmp"
 	"context"
-	"flag"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,58 +18,58 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/e2e/conformance"
 	"github.com/allot-project/allot/e2e/controlplane"
 	"github.com/allot-project/allot/e2e/kubedriver"
+	"github.com/allot-project/allot/e2e/repo"
 	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 	"github.com/allot-project/allot/internal/cluster/volcano"
 )
 
-var kubeconfig = flag.String("kubeconfig", "", "an administrator's kubeconfig for an empty cluster that runs Volcano")
-
 var (
-	jobsResource   = schema.GroupVersionResource{Group: "batch.volcano.sh", Version: "v1alpha1", Resource: "jobs"}
 	queuesResource = schema.GroupVersionResource{Group: "scheduling.volcano.sh", Version: "v1beta1", Resource: "queues"}
+
+	volcanoJobs = kubedriver.JobKind{
+		Resource: schema.GroupVersionResource{Group: "batch.volcano.sh", Version: "v1alpha1", Resource: "jobs"},
+		PodLabel: "volcano.sh/job-name",
+		PodsPath: []string{"spec", "minAvailable"},
+	}
 )
 
-// ownCluster serves Volcano's kinds, and runs no part of Volcano.
-func ownCluster(t *testing.T) *controlplane.ControlPlane {
-	t.Helper()
-	cp := controlplane.New(t)
-	require.NoError(t, cp.InstallVolcanoKinds(t.Context()))
-	return cp
-}
-
-// anyCluster is that of -kubeconfig, if there is one.
-func anyCluster(t *testing.T) *controlplane.ControlPlane {
-	t.Helper()
-	if *kubeconfig != "" {
-		return controlplane.Attach(t, *kubeconfig)
-	}
-	return ownCluster(t)
-}
-
-// driver submits Volcano Jobs. One runs while its pod has a node.
+// driver submits Volcano Jobs.
 type driver struct {
 	*kubedriver.Cluster
-
-	mu     sync.Mutex
-	report func(string, conformance.State)
-	// placed has the jobs that run, and removed those of them that are to go.
-	placed, removed map[string]bool
-	submitted       int
+	volcano   *controlplane.Volcano
+	submitted atomic.Int64
 }
 
-var _ conformance.Driver = (*driver)(nil)
+var _ conformance.Kubernetes = (*driver)(nil)
 
-func newDriver(t *testing.T, cp *controlplane.ControlPlane) *driver {
+// newDriver starts a cluster for a test that mostly waits, and so runs beside the others.
+func newDriver(t *testing.T) *driver {
 	t.Helper()
-	d := &driver{Cluster: kubedriver.New(t, cp, volcano.Kind, "deploy/rbac-volcano.yaml"), placed: map[string]bool{}, removed: map[string]bool{}}
+	t.Parallel()
+	cp := controlplane.New(t)
+	running, err := cp.StartVolcano(t.Context(), documentedConfiguration(t))
+	require.NoError(t, err)
+	require.NoError(t, kubedriver.RunPods(t.Context(), cp))
+	d := &driver{Cluster: kubedriver.New(t, cp, volcano.Kind, "deploy/rbac-volcano.yaml"), volcano: running}
 	d.Share = shareWithVolcano
 	return d
+}
+
+// documentedConfiguration returns the one that the manual tells admins to give the scheduler.
+func documentedConfiguration(t *testing.T) string {
+	t.Helper()
+	page, err := os.ReadFile(repo.Path("docs/volcano.md"))
+	require.NoError(t, err)
+	block := regexp.MustCompile("(?s)```yaml\n(actions:.*?)```").FindSubmatch(page)
+	require.NotNil(t, block)
+	return string(block[1])
 }
 
 // shareWithVolcano registers cards as Volcano's vGPU device plugin does.
@@ -87,12 +89,22 @@ func shareWithVolcano(node *corev1.Node, cards, memory int) {
 func (*driver) Dialect() cluster.Dialect { return volcano.Dialect{} }
 
 func (*driver) Shortfalls() map[string]domain.Feature {
-	return map[string]domain.Feature{"priority": domain.FeaturePriority}
+	return map[string]domain.Feature{
+		// It holds, but Volcano deletes the PodGroup of a Job that has ended, so Allot has no record to show.
+		"a max run time holds without Allot":  domain.FeatureMaxRunTime,
+		"priority":                            domain.FeaturePriority,
+		"weights of 1 and 3":                  domain.FeatureWeight,
+		"weights of 1 and 3 beside an idle 4": domain.FeatureWeight,
+	}
 }
 
 func (d *driver) Written(ctx context.Context) ([]string, error) {
-	const kinds = "queues,namespaces,rolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings"
+	const kinds = "queues,hypernodes,namespaces,rolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings"
 	return d.Marked(ctx, kinds, volcano.NodeGroupLabel)
+}
+
+func (d *driver) Writes(ctx context.Context) (int64, error) {
+	return d.Generations(ctx, queuesResource)
 }
 
 // Submit does as a member of a queue in several pools must: it picks one, each in turn.
@@ -110,47 +122,58 @@ func (d *driver) Submit(ctx context.Context, job conformance.Job) error {
 	if len(names) == 0 {
 		return fmt.Errorf("%w: queue %s has no Queue", conformance.ErrRefused, job.Queue)
 	}
-	d.mu.Lock()
-	d.submitted++
-	name := names[d.submitted%len(names)]
-	d.mu.Unlock()
+	return d.create(ctx, job.User, manifestOf(job, names[int(d.submitted.Add(1))%len(names)]))
+}
 
-	client, err := dynamic.NewForConfig(d.As(job.User))
+func (d *driver) SubmitManifest(ctx context.Context, user, manifest string) (conformance.Job, error) {
+	var job unstructured.Unstructured
+	if err := yaml.Unmarshal([]byte(manifest), &job); err != nil {
+		return conformance.Job{}, err
+	}
+	return conformance.Job{Name: job.GetName(), User: user}, d.create(ctx, user, &job)
+}
+
+func (d *driver) create(ctx context.Context, user string, job *unstructured.Unstructured) error {
+	client, err := dynamic.NewForConfig(d.As(user))
 	if err != nil {
 		return err
 	}
-	_, err = client.Resource(jobsResource).Namespace(owned.Namespace(job.User)).Create(ctx, manifestOf(job, name), metav1.CreateOptions{})
+	_, err = client.Resource(volcanoJobs.Resource).Namespace(job.GetNamespace()).Create(ctx, job, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
 	return kubedriver.Refusal(err)
 }
 
+// manifestOf returns the Job that a member would write. Like the sample job, it tolerates the usual taint of GPU nodes.
 func manifestOf(job conformance.Job, queue string) *unstructured.Unstructured {
 	limits := kubedriver.Resources(job.Pod)
 	if shared := job.Pod[domain.SharedGPU]; shared > 0 {
 		limits["volcano.sh/vgpu-number"], limits["volcano.sh/vgpu-memory"] = "1", fmt.Sprint(shared)
 	}
-	template := corev1.PodTemplateSpec{Spec: corev1.PodSpec{
+	pod := corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever,
-		Containers:    []corev1.Container{{Name: "main", Image: "busybox", Resources: corev1.ResourceRequirements{Limits: limits.List(), Requests: limits.List()}}},
-	}}
+		NodeSelector:  job.Selector,
+		Tolerations:   []corev1.Toleration{{Key: "nvidia.com/gpu", Operator: corev1.TolerationOpExists}},
+		Containers:    []corev1.Container{{Name: "main", Image: cmp.Or(job.Image, "busybox"), Resources: corev1.ResourceRequirements{Limits: limits.List()}}},
+	}
+	if job.MaxRunTime > 0 {
+		pod.ActiveDeadlineSeconds = new(int64(job.MaxRunTime))
+	}
+	spec := map[string]any{
+		"schedulerName": "volcano", "queue": queue,
+		"tasks": []any{map[string]any{"name": "main", "replicas": job.Pods, "template": map[string]any{"spec": pod}}},
+	}
+	if job.Within != "" {
+		spec["priorityClassName"], spec["networkTopology"] = "allot-evicts-none", map[string]any{"mode": "hard", "highestTierName": job.Within}
+	}
 	return &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": jobsResource.GroupVersion().String(), "kind": "Job", "metadata": map[string]any{"name": job.Name},
-		"spec": map[string]any{
-			"schedulerName": "volcano", "queue": queue,
-			"tasks": []any{map[string]any{"name": "main", "replicas": job.Pods, "template": template}},
-		},
+		"apiVersion": volcanoJobs.Resource.GroupVersion().String(), "kind": "Job", "spec": spec,
+		"metadata": map[string]any{"name": job.Name, "namespace": kubedriver.NamespaceOf(job)},
 	}}
 }
 
-// Remove leaves a job that runs in the ledger until its pod goes.
+// Remove deletes a Job. The garbage collector deletes its pods and its PodGroup.
 func (d *driver) Remove(ctx context.Context, job conformance.Job) error {
-	d.mu.Lock()
-	if d.removed[job.Name] = true; !d.placed[job.Name] {
-		d.report(job.Name, conformance.Gone)
-	}
-	d.mu.Unlock()
-
 	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	err := d.Dynamic.Resource(jobsResource).Namespace(owned.Namespace(job.User)).Delete(ctx, job.Name, background)
+	err := d.Dynamic.Resource(volcanoJobs.Resource).Namespace(kubedriver.NamespaceOf(job)).Delete(ctx, job.Name, background)
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
@@ -158,18 +181,9 @@ func (d *driver) Remove(ctx context.Context, job conformance.Job) error {
 }
 
 func (d *driver) Follow(ctx context.Context, report func(string, conformance.State)) error {
-	d.report = report
-	return kubedriver.Follow(ctx, d.Pods(), &corev1.Pod{}, func(pod *corev1.Pod, gone bool) {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		job := pod.Labels["volcano.sh/job-name"]
-		switch d.placed[job] = !gone && pod.DeletionTimestamp == nil && pod.Spec.NodeName != ""; {
-		case d.placed[job]:
-			report(job, conformance.Running)
-		case d.removed[job]:
-			report(job, conformance.Gone)
-		default:
-			report(job, conformance.Waiting)
-		}
-	})
+	return d.FollowJobs(ctx, volcanoJobs, report)
+}
+
+func (d *driver) NodesOf(ctx context.Context, job conformance.Job) ([]string, error) {
+	return d.NodesOfPods(ctx, volcanoJobs, job)
 }

@@ -18,28 +18,32 @@ import (
 	"github.com/allot-project/allot/internal/cluster/volcano"
 )
 
-// startJob writes a Job, its PodGroup and its pod as Volcano's controller would, and binds the pod as its scheduler would.
-func (r *rig) startJob(t *testing.T, name, seconds string, exitCode int) {
-	metadata := fmt.Sprintf("name: %s, namespace: %s", name, owned.Namespace(ann))
-	r.give(t, "{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {"+metadata+"}, spec: {queue: allot-queue-a}}")
-	uid := r.kubectl(t, "", "get", "jobs.batch.volcano.sh", name, "--namespace", owned.Namespace(ann), "--output", "jsonpath={.metadata.uid}")
-	owner := fmt.Sprintf("ownerReferences: [{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, name: %s, uid: %s, controller: true}]", name, uid)
-	r.give(t, "{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {"+metadata+", "+owner+"}, spec: {queue: allot-queue-a, minMember: 1}}")
-	r.give(t, fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {%s, %s, annotations: {scheduling.k8s.io/group-name: %s}}, spec: {schedulerName: volcano,
- containers: [{name: main, image: busybox, command: [sleep, %q], env: [{name: EXIT_CODE, value: "%d"}], resources: {limits: {nvidia.com/gpu: 1}}}]}}`,
-		metadata, owner, name, seconds, exitCode))
-	r.give(t, "{apiVersion: v1, kind: Binding, metadata: {"+metadata+"}, target: {name: gpu-1}}")
+// submit creates a Job of ann's with one pod for node gpu-1, which sleeps and then exits.
+func (r *rig) submit(t *testing.T, queue, name string, gpus int, seconds string, exitCode int) {
+	t.Helper()
+	r.give(t, fmt.Sprintf(`{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {name: %s, namespace: %s}, spec: {queue: allot-queue-%s,
+ tasks: [{name: main, replicas: 1, template: {spec: {restartPolicy: Never, nodeSelector: {kubernetes.io/hostname: gpu-1},
+ containers: [{name: main, image: busybox, command: [sleep, %q], env: [{name: EXIT_CODE, value: "%d"}], resources: {limits: {nvidia.com/gpu: %d}}}]}}}]}}`,
+		name, owned.Namespace(ann), queue, seconds, exitCode, gpus))
+}
+
+// awaitPod waits for the pod of such a Job to meet kubectl's conditions, one after the other.
+func (r *rig) awaitPod(t *testing.T, job string, conditions ...string) {
+	t.Helper()
+	for _, condition := range conditions {
+		r.kubectl(t, "", "wait", "pod/"+job+"-main-0", "--namespace", owned.Namespace(ann), "--for", condition, "--timeout", conformance.Timeout.String())
+	}
 }
 
 func TestExitsStopsAndLogs(t *testing.T) {
-	ctx, r, namespace := t.Context(), newRig(t, ownCluster(t)), owned.Namespace(ann)
-	require.NoError(t, r.StartControllers("garbage-collector-controller"))
-	require.NoError(t, kubedriver.PlayKubelets(ctx, r.Client))
+	ctx, r, namespace := t.Context(), newRig(t), owned.Namespace(ann)
 	require.NoError(t, kubedriver.ServeLogs(ctx, r.Client))
 	r.give(t, "{apiVersion: v1, kind: Namespace, metadata: {name: team}}")
 	a := queueIn(domain.RootTenant, domain.DefaultPool, domain.Allocation{})
 	a.Namespaces = []string{"team"}
-	r.enforce(t, domain.Plan{Queues: queues{"a": a}})
+	r.enforce(t, domain.Plan{Queues: queues{
+		"a": a, "owner": queueIn(domain.RootTenant, domain.DefaultPool, domain.Allocation{Min: gpus(8)}),
+	}})
 	in := func(args ...string) { r.kubectl(t, "", append(args, "--namespace", namespace)...) }
 	exits := map[string]domain.Exit{}
 	awaitExit := func(name string) domain.Exit {
@@ -57,15 +61,15 @@ func TestExitsStopsAndLogs(t *testing.T) {
 		return exits[name]
 	}
 
-	r.startJob(t, "fails", "1", 3) // no round sees it
-	in("wait", "pod/fails", "--for", "jsonpath={.status.phase}=Failed")
+	r.submit(t, "a", "fails", 1, "1", 3) // no round sees it
+	r.awaitPod(t, "fails", "create", "jsonpath={.status.phase}=Failed")
 	in("delete", "jobs.batch.volcano.sh", "fails")
 	failed := awaitExit("fails")
 	assert.Equal(t, domain.Failed, failed.Outcome)
 	assert.Contains(t, failed.Reason, "exited with code 3")
 
-	r.startJob(t, "borrows", "infinity", 0)
-	r.startJob(t, "stays", "infinity", 0)
+	r.submit(t, "a", "borrows", 1, "infinity", 0)
+	r.submit(t, "owner", "stays", 1, "infinity", 0)
 	var state *domain.State
 	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, now *domain.State) {
 		state = now
@@ -73,10 +77,7 @@ func TestExitsStopsAndLogs(t *testing.T) {
 		assert.EqualValues(c, 2, now.Jobs[0].RunningPods+now.Jobs[1].RunningPods)
 	})
 	borrows, stays := state.Jobs[0], state.Jobs[1]
-	in("patch", "pod", "borrows", "--subresource", "status", "--patch", `{"status": {"conditions": [
-		{"type": "Ready", "status": "False", "reason": "Evict", "message": "Pod is evicted, because of reclaim"},
-		{"type": "DisruptionTarget", "status": "True", "reason": "PreemptionByScheduler"}]}}`)
-	in("delete", "pod", "borrows")
+	r.submit(t, "owner", "takes", 7, "infinity", 0)
 	evicted := awaitExit("borrows")
 	assert.Equal(t, &domain.Eviction{Cause: domain.EvictedForFairShare}, evicted.Eviction)
 	assert.Equal(t, []any{borrows.Key(), borrows.Started, domain.Outcome("")}, []any{evicted.Job.Key(), evicted.Job.Started, evicted.Outcome})
@@ -85,13 +86,13 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	require.NoError(t, err)
 	control, err := volcano.Dialect{}.Control(clusterName, domain.Origin{Kubeconfig: kubeconfig})
 	require.NoError(t, err)
-	log, err := control.ReadLog(ctx, state, []domain.Job{stays}, cluster.LogRequest{Name: "stays/main"})
+	log, err := control.ReadLog(ctx, state, []domain.Job{stays}, cluster.LogRequest{Name: "stays-main-0/main"})
 	require.NoError(t, err)
 	defer log.Close()
 	text, err := io.ReadAll(log)
 	require.NoError(t, err)
-	assert.Contains(t, string(text), "stays/main line 1\n")
-	_, err = control.ReadLog(ctx, state, []domain.Job{borrows}, cluster.LogRequest{Name: "stays/main"})
+	assert.Contains(t, string(text), "stays-main-0/main line 1\n")
+	_, err = control.ReadLog(ctx, state, []domain.Job{borrows}, cluster.LogRequest{Name: "stays-main-0/main"})
 	require.ErrorIs(t, err, domain.ErrNotFound)
 
 	earlier := stays
@@ -101,7 +102,7 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	require.ErrorContains(t, control.Act(ctx, state, domain.Work{Job: &stays}, domain.JobAction{Verb: domain.HoldJob}), "cannot hold")
 	require.NoError(t, control.Act(ctx, state, domain.Work{Job: &stays}, domain.JobAction{Verb: domain.StopJob}))
 	assert.Equal(t, domain.Stopped, awaitExit("stays").Outcome)
-	in("wait", "pod/stays", "--for", "delete")
+	r.awaitPod(t, "stays", "delete")
 
 	const account = "system:serviceaccount:allot-system:allot"
 	mayRead := func(namespace string) bool {

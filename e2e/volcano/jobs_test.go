@@ -1,7 +1,6 @@
 package volcano
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -15,9 +14,8 @@ import (
 	"github.com/allot-project/allot/internal/cluster/volcano"
 )
 
-// TestJobs writes by hand what Volcano's controllers would.
 func TestJobs(t *testing.T) {
-	r := newRig(t, ownCluster(t))
+	r := newRig(t)
 	plan := domain.Plan{Pools: pools, Queues: queues{
 		"a": queueIn(domain.RootTenant, domain.DefaultPool, domain.Allocation{Max: gpus(1)}),
 		"b": queueIn(domain.RootTenant, "shared", domain.Allocation{}),
@@ -74,35 +72,29 @@ func (r *rig) testConfiguration(t *testing.T) {
 		t.Helper()
 		r.await(t, func(c *assert.CollectT, report domain.ApplyReport, _ *domain.State) {
 			assert.Contains(c, strings.Join(report.Warnings, "\n"), about)
-			assert.Equal(c, "Volcano has not taken up Queue allot-queue-a yet.", report.Pending["a"])
 		})
 	}
+	r.await(t, func(c *assert.CollectT, report domain.ApplyReport, _ *domain.State) {
+		assert.Empty(c, report.Warnings)
+		assert.Empty(c, report.Pending)
+	})
+	r.kubectl(t, "", "delete", "configmap", "volcano-scheduler-configmap", "--namespace=volcano-system")
 	warns("there is no ConfigMap `volcano-scheduler-configmap`")
 	r.kubectl(t, "", "create", "configmap", "volcano-scheduler-configmap", "--from-literal", "volcano-scheduler.conf=tiers: [{plugins: [{name: proportion}]}]")
 	warns("use the plugin `capacity` in place of `proportion`")
 }
 
-const podGroupManifest = `{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {name: %s, namespace: %s},
- spec: {queue: allot-queue-a, minMember: 1, minResources: {nvidia.com/gpu: 1, requests.nvidia.com/gpu: 1, count/pods: 1, pods: 1}}}`
-
-const podManifest = `{apiVersion: v1, kind: Pod, metadata: {name: first-0, namespace: %s, annotations: {scheduling.k8s.io/group-name: first}},
- spec: {schedulerName: volcano, containers: [{name: main, image: busybox, resources: {limits: {nvidia.com/gpu: 1, cpu: 2}}}]}}`
-
 func (r *rig) testUsage(t *testing.T) {
-	namespace := owned.Namespace(ann)
-	r.give(t, fmt.Sprintf(podGroupManifest, "first", namespace))
-	r.give(t, fmt.Sprintf(podGroupManifest, "second", namespace))
-	r.give(t, fmt.Sprintf(podManifest, namespace))
-	r.give(t, "{apiVersion: v1, kind: Binding, metadata: {name: first-0, namespace: "+namespace+"}, target: {name: gpu-1}}")
-	r.kubectl(t, "", "patch", "podgroup", "second", "--namespace", namespace, "--type=merge",
-		`--patch={"status":{"conditions":[{"type":"Unschedulable","status":"True","message":"1/1 tasks in gang unschedulable"}]}}`)
+	r.submit(t, "a", "first", 1, "infinity", 0)
+	r.awaitPod(t, "first", "create", "condition=Ready")
+	r.submit(t, "a", "second", 1, "infinity", 0)
 	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, state *domain.State) {
 		require.Len(c, state.Jobs, 2)
 		first, second := state.Jobs[0], state.Jobs[1]
-		assert.Equal(c, map[string]domain.Amounts{domain.DefaultPool: {domain.GPU: 1, domain.CPU: 2 * domain.Core}}, first.Charged)
+		assert.Equal(c, map[string]domain.Amounts{domain.DefaultPool: {domain.GPU: 1}}, first.Charged)
 		assert.Equal(c, ann, first.User)
 		assert.Equal(c, domain.Amounts{domain.GPU: 1}, second.Requests)
-		assert.Equal(c, "1/1 tasks in gang unschedulable", second.Message)
+		assert.Contains(c, second.Message, "1/1 tasks in gang unschedulable")
 		assert.Equal(c, explain.WaitQueueMaximum, explain.WhyWaits(state, second, volcano.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })[0].Kind)
 	})
 	require.ErrorIs(t, r.scheduler.Uninstall(t.Context()), domain.ErrInUse)
@@ -110,6 +102,6 @@ func (r *rig) testUsage(t *testing.T) {
 	r.enforce(t, domain.Plan{})
 	assert.Equal(t, []string{"allot-queue-a"}, r.allots(t))
 	assert.JSONEq(t, `["allot.held"]`, r.field(t, "allot-queue-a", "..requiredDuringSchedulingIgnoredDuringExecution"))
-	r.kubectl(t, "", "delete", "podgroups", "--all", "--namespace", namespace)
+	r.kubectl(t, "", "delete", "jobs.batch.volcano.sh", "--all", "--namespace", owned.Namespace(ann))
 	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, _ *domain.State) { assert.Empty(c, r.allots(t)) })
 }

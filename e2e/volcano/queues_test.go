@@ -12,14 +12,14 @@ import (
 	"github.com/allot-project/allot/internal/cluster/volcano"
 )
 
-// TestQueues also runs with -kubeconfig, where Volcano's webhook judges each write.
 func TestQueues(t *testing.T) {
-	r := newRig(t, anyCluster(t))
+	r := newRig(t)
 	t.Run("the tree grows, shrinks and moves in one round each", r.testChanges)
 	t.Run("a limit of 0", r.testZeros)
 	t.Run("drift", r.testDrift)
 	t.Run("a name that is taken", r.testClash)
 	t.Run("Allot's account", r.testAccount)
+	t.Run("Volcano is away", r.testAway)
 	t.Run("import and withdrawal", r.testAdoption)
 	t.Run("what Allot wrote is stamped and read back", func(t *testing.T) {
 		conformance.ReadsBack(t, r.scheduler, func(queues queues) *domain.State {
@@ -131,6 +131,20 @@ func (r *rig) testAccount(t *testing.T) {
 			assert.ErrorContains(c, err, refusal)
 		}, conformance.Timeout, conformance.Tick)
 	}
+}
+
+// testAway stops Volcano, though not the API server, which then refuses every Queue for want of the webhook.
+func (r *rig) testAway(t *testing.T) {
+	r.enforce(t, teamPlan("team", 4))
+	r.volcano.Stop()
+	r.plan = teamPlan("other", 6).Tidy()
+	r.await(t, func(c *assert.CollectT, report domain.ApplyReport, _ *domain.State) {
+		assert.Contains(c, report.Failed["a"], `failed calling webhook`)
+	})
+	assert.Equal(t, []string{"allot-queue-a", "allot-tenant-team", "allot-tenant-unit"}, r.allots(t))
+	require.NoError(t, r.volcano.Start(t.Context()))
+	r.enforce(t, r.plan)
+	assert.Equal(t, []string{"allot-queue-a", "allot-tenant-other", "allot-tenant-unit"}, r.allots(t))
 }
 
 func (r *rig) testAdoption(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/e2e/conformance"
-	"github.com/allot-project/allot/e2e/controlplane"
 	"github.com/allot-project/allot/e2e/kubedriver"
 	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/cluster/schedulers"
@@ -37,9 +36,9 @@ type rig struct {
 }
 
 // newRig has 16 GPUs in the default pool, 8 on the node east-1, and a node shared-1.
-func newRig(t *testing.T, cp *controlplane.ControlPlane) *rig {
+func newRig(t *testing.T) *rig {
 	t.Helper()
-	r := &rig{driver: newDriver(t, cp)}
+	r := &rig{driver: newDriver(t)}
 	linux := map[string]string{"kubernetes.io/os": "linux"} // on a node with no field at all, the API server records no one's writes
 	require.NoError(t, r.AddNodes(t.Context(), []conformance.Node{
 		conformance.GPUNode("gpu-1", linux), conformance.GPUNode("gpu-2", map[string]string{volcano.NodeGroupLabel: "racked"}),
@@ -52,10 +51,7 @@ func newRig(t *testing.T, cp *controlplane.ControlPlane) *rig {
 	var watching sync.WaitGroup
 	watching.Go(func() { r.source.Watch(t.Context(), func() {}) })
 	watching.Go(func() { r.scheduler.Watch(t.Context(), func() {}) })
-	t.Cleanup(func() {
-		watching.Wait()
-		r.kubectl(t, "", "delete", "nodes", "gpu-1", "gpu-2", "east-1", "shared-1")
-	})
+	t.Cleanup(watching.Wait)
 	return r
 }
 
@@ -88,6 +84,7 @@ func (r *rig) enforce(t *testing.T, plan domain.Plan) {
 		assert.Zero(c, r.writes.Swap(0), "writes")
 		assert.Empty(c, report.Failure)
 		assert.Empty(c, report.Failed)
+		assert.Empty(c, report.Pending)
 	})
 }
 

@@ -26,10 +26,13 @@ const (
  spec: {schedulerName: volcano, restartPolicy: Always, containers: [{name: main, image: busybox}]}`
 )
 
+// tasks are those of a Volcano Job.
+const tasks = `tasks: [{name: main, replicas: 1, template: {spec: {containers: [{name: main, image: busybox}]}}}]`
+
 // work has a manifest of each way to name a Queue.
 var work = map[string]string{
-	"Job":        `{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {name: w}, spec: {queue: QUEUE, tasks: [{name: main, replicas: 1}]}}`,
-	"CronJob":    `{apiVersion: batch.volcano.sh/v1alpha1, kind: CronJob, metadata: {name: w}, spec: {schedule: "0 0 * * *", jobTemplate: {spec: {queue: QUEUE}}}}`,
+	"Job":        `{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {name: w}, spec: {queue: QUEUE, ` + tasks + `}}`,
+	"CronJob":    `{apiVersion: batch.volcano.sh/v1alpha1, kind: CronJob, metadata: {name: w}, spec: {schedule: "0 0 * * *", jobTemplate: {spec: {queue: QUEUE, minAvailable: 1, ` + tasks + `}}}}`,
 	"PodGroup":   `{apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup, metadata: {name: w}, spec: {queue: QUEUE, minMember: 1}}`,
 	"Pod":        `{apiVersion: v1, kind: Pod, ` + template + `}`,
 	"Deployment": `{apiVersion: apps/v1, kind: Deployment, metadata: {name: w}, spec: {selector: {matchLabels: {app: w}}, template: {` + template + `}}}`,
@@ -40,11 +43,12 @@ var work = map[string]string{
 func naming(kind, queue string) string { return strings.ReplaceAll(work[kind], "QUEUE", queue) }
 
 func TestTeams(t *testing.T) {
-	r := newRig(t, ownCluster(t))
+	r := newRig(t)
 	for _, namespace := range []string{"team", "other"} {
 		r.kubectl(t, "", "create", "namespace", namespace)
 		r.kubectl(t, "", "create", "rolebinding", "all", "--clusterrole=cluster-admin", "--group=system:authenticated", "--namespace", namespace)
 	}
+	r.give(t, queueManifest("theirs", ""))
 	anywhere, team := domain.Allocations{domain.DefaultPool: {}}, []string{"team"}
 	r.identity = domain.ClusterIdentity{UserPrefix: "oidc:", GroupPrefix: "oidc:", Names: map[string]string{bob: arn}}
 	r.enforce(t, domain.Plan{Pools: pools, Queues: queues{

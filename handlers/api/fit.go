@@ -35,7 +35,7 @@ type Fit struct {
 	Placement
 	Headroom   domain.Amount `json:"headroom,omitempty" doc:"The most replicas that would start now, where the job does. The limit is then what one more would meet."`
 	Selector   string        `json:"selector,omitempty" doc:"The node selector that the job needs, if it needs one to reach the pool."`
-	Annotation string        `json:"annotation,omitempty" doc:"What its pod template needs in order to stay within one rack or zone."`
+	Annotation string        `json:"annotation,omitempty" doc:"What the job needs in order to stay within one rack or zone."`
 	Doubt      string        `json:"doubt,omitempty" doc:"Why the cluster might not do as this says."`
 	Nodes      []NodeFit     `json:"nodes" doc:"The best three."`
 	Others     []Placement   `json:"others"`

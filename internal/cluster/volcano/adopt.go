@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -79,6 +80,10 @@ func (s *Scheduler) Uninstall(ctx context.Context) error {
 	var report domain.ApplyReport
 	if r.Report(&report); len(report.Warnings) > 0 {
 		return errors.New(report.Warnings[0])
+	}
+	// An account that may not see HyperNodes has written none.
+	if err := owned.DeleteAll(ctx, s.client, owned.Marked(s.owner), hyperNodeKind); err != nil && !apierrors.IsForbidden(err) {
+		return err
 	}
 	if err := owned.DeleteAll(ctx, s.client, owned.MarkedAndNamed(s.owner, membersName), owned.PolicyBindingKind, owned.PolicyKind); err != nil {
 		return err

@@ -11,9 +11,11 @@ import (
 
 var (
 	schedulingAPI = schema.GroupVersion{Group: "scheduling.volcano.sh", Version: "v1beta1"}
+	topologyAPI   = schema.GroupVersion{Group: "topology.volcano.sh", Version: "v1alpha1"}
 
-	queueKind    = &owned.Kind{Name: "Queue", Resource: schedulingAPI.WithResource("queues")}
-	podGroupKind = &owned.Kind{Name: "PodGroup", Resource: schedulingAPI.WithResource("podgroups")}
+	queueKind     = &owned.Kind{Name: "Queue", Resource: schedulingAPI.WithResource("queues")}
+	hyperNodeKind = &owned.Kind{Name: "HyperNode", Resource: topologyAPI.WithResource("hypernodes")}
+	podGroupKind  = &owned.Kind{Name: "PodGroup", Resource: schedulingAPI.WithResource("podgroups")}
 )
 
 // Volcano's own names.
@@ -30,6 +32,10 @@ const (
 
 	podGroupAnnotation = "scheduling.k8s.io/group-name"
 	preemptableKey     = "volcano.sh/preemptable"
+
+	// The plugin drf has a tree of its own, in annotations such as "root/eng/prod" and "1/2/8".
+	hierarchyAnnotation = "volcano.sh/hierarchy"
+	weightsAnnotation   = "volcano.sh/hierarchy-weights"
 
 	requiredField  = "requiredDuringSchedulingIgnoredDuringExecution"
 	preferredField = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -66,11 +72,35 @@ func onlyOn(nodeGroup string) (a affinity) {
 	return a
 }
 
+type hyperNodeSpec struct {
+	Tier     int      `json:"tier"`
+	TierName string   `json:"tierName"`
+	Members  []member `json:"members"`
+}
+
+type member struct {
+	Type     string `json:"type"`
+	Selector struct {
+		ExactMatch struct {
+			Name string `json:"name"`
+		} `json:"exactMatch"`
+	} `json:"selector"`
+}
+
+func memberNamed(kind *owned.Kind, name string) (m member) {
+	m.Type, m.Selector.ExactMatch.Name = kind.Name, name
+	return m
+}
+
 type podGroupObject struct {
 	Spec struct {
 		Queue        string              `json:"queue"`
 		MinMember    int64               `json:"minMember"`
 		MinResources corev1.ResourceList `json:"minResources"`
+		Topology     struct {
+			Mode     string `json:"mode"`
+			TierName string `json:"highestTierName"`
+		} `json:"networkTopology"`
 	} `json:"spec"`
 	Status struct {
 		Phase      string `json:"phase"`

@@ -31,7 +31,8 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 	queues := queueObjects(state)
 	queues = append(queues, now.retiredQueues(queues)...)
 	ownBindings, lackedRights := s.jobRights.Bindings(ctx, state, now.copies)
-	r := newReconciliation(s, slices.Concat(memberObjects(state, s.owner, owned.UsersWithNamespace(now.copies)), queues, ownBindings), now)
+	racks, unwrittenRacks := s.hyperNodes(state, now.copies)
+	r := newReconciliation(s, slices.Concat(memberObjects(state, s.owner, owned.UsersWithNamespace(now.copies)), queues, racks, ownBindings), now)
 	r.Compare(ctx, s.inPlace)
 	if r.CanProceed() {
 		s.reopen(ctx, queues, now.own, &report)
@@ -40,7 +41,7 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 	}
 	s.inPlace = r.InPlace()
 	r.Report(&report)
-	report.Warnings = slices.Concat(report.Warnings, lackedRights, s.configWarnings(state), now.warnings(state))
+	report.Warnings = slices.Concat(report.Warnings, lackedRights, unwrittenRacks, s.configWarnings(state), now.warnings(state))
 	return report
 }
 

@@ -2,7 +2,6 @@ package volcano
 
 import (
 	"github.com/allot-project/allot/domain"
-	"github.com/allot-project/allot/domain/explain"
 	"github.com/allot-project/allot/internal/cluster"
 	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/textfile"
@@ -50,35 +49,6 @@ func (Dialect) ReadNodes(file textfile.File) (domain.Inventory, error) {
 	return kube.ReadNodeList(file.Content)
 }
 
-// Forecast tells what Volcano would make of one more job in the state.
-func (Dialect) Forecast(state *domain.State) explain.Forecast {
-	return forecast{cluster.PlainForecast{State: state, Address: func(queue, pool string) explain.Route {
-		return explain.Route{Queue: QueueName(queue, pool)}
-	}}}
-}
-
-type forecast struct{ cluster.PlainForecast }
-
-// Reclaims reports whether the job fits a minimum, its queue's or a tenant's, in every resource that the minimum names.
-// Volcano frees only nodes: it evicts no one to make room under a ceiling.
-func (f forecast) Reclaims(job domain.Job, pool string) bool {
-	capacity, fitsMinimum := f.State.Capacity.Pool(pool), false
-	for a := f.State.Capacity.Allotment(pool, domain.QueueHolder(job.Queue)); a != nil && a.Parent != nil; a = a.Parent {
-		used, named, fits := f.State.Uses.In(pool, a.Holder).Used, false, true
-		for r, asked := range job.Requests {
-			figures, after := a.Figures.Of(r), used[r].Plus(asked)
-			if after > figures.Reachable && (figures.Reachable < capacity.Schedulable[r] || a.Holder.IsQueue()) {
-				return false
-			}
-			if states(a, r, domain.ColumnMin, domain.ColumnReserved) {
-				named, fits = true, fits && after <= figures.Guaranteed
-			}
-		}
-		fitsMinimum = fitsMinimum || named && fits
-	}
-	return fitsMinimum
-}
-
 // Support declares how well Volcano enforces a feature.
 func (Dialect) Support(feature domain.Feature) domain.Support { return support.Of(feature) }
 
@@ -86,12 +56,13 @@ var support = domain.Supports{
 	domain.FeatureQuota: enforced(
 		"A queue in several pools has its quota split over them, as its page shows. No CPU or memory is written as one millicore or byte, since Volcano reads zero as no limit."),
 	domain.FeatureExclusiveGPU: enforced(
-		"In a pool with cards of several vendors, each vendor gets a proportional part of a limit."),
+		"In a pool with cards of several vendors, each vendor gets a proportional part of a limit. Cards that a pod claims through DRA are not counted."),
 	domain.FeatureSharedGPU: approximated(
 		"Exact for pods with one Volcano vGPU. Volcano counts a pod's GPU memory once, however many cards it asks for. A time-slicing or MPS replica counts as its part of the pool's largest card."),
 	domain.FeatureMaxApplications: cannot(
 		"A Volcano Queue limits neither jobs nor pods."),
-	domain.FeatureMaxRunTime: {Fidelity: domain.NotEnforceable, How: "Its queues have no limit of time. A pod can set its own `activeDeadlineSeconds`."},
+	domain.FeatureMaxRunTime: approximated(
+		"The API server refuses a Volcano Job unless each task's `activeDeadlineSeconds` is within it. A pod that is made again gets the time anew, and other kinds of work have no limit."),
 	domain.FeatureMembers: enforced(
 		"The API server refuses a job from anyone else. Jobs that a former member has already submitted still start."),
 	domain.FeatureGroups: approximated(
@@ -117,15 +88,15 @@ var support = domain.Supports{
 		"A job chooses its pool by the Volcano Queue that it names."),
 	domain.FeatureTolerations: approximated(
 		"They decide which nodes count. Volcano adds none to a job, so each job must carry them, as the sample job does."),
-	domain.FeatureTopology: cannot(
-		"Volcano reads racks from HyperNodes, which Allot does not write. A node that lacks one of the labels still counts for nothing."),
+	domain.FeatureTopology: enforced(
+		"Allot writes a HyperNode for each rack or zone, unless the cluster has its own. A job that asks for one waits for room there, and evicts no one."),
 	domain.FeatureAutoscale: approximated(
 		"Limits go by the full size. But Volcano makes pods only for jobs that the nodes which are up could hold, and a new node takes work once it has the pool's node group label."),
-	domain.FeatureWeight: cannot(
-		"Volcano's capacity plugin has no weights. It lends spare capacity in proportion to the minimums."),
+	domain.FeatureWeight: approximated(
+		"Siblings without a minimum get free capacity by weight, and no job is evicted for it. Those with one get it in proportion to their minimums, and pass those only when no sibling without one waits."),
 	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: approximated(
-		"Volcano evicts borrowers to free a node, but not to make room under a tenant's maximum. It judges a minimum of several resources by any one of them."),
+		"Volcano evicts borrowers to free a node, with no regard to a tenant's maximum: under a full tenant, the job may wait, or others be evicted in vain. It judges a minimum of several resources by any one of them."),
 	domain.FeatureMaximum: enforced(
 		"Lowering it stops no job that already runs."),
 	domain.FeatureReserved: approximated(

@@ -24,15 +24,3 @@ func TestSampleJob(t *testing.T) {
 	_, err := Dialect{}.SampleJob(state, "whole", "bob")
 	assert.EqualError(t, err, "bob is not a member of queue whole")
 }
-
-func TestAJobReclaimsOnlyWithinAMinimum(t *testing.T) {
-	forecast := Dialect{}.Forecast(newState(domain.Plan{Queues: queues{
-		"a": queueIn("east", domain.Allocation{Min: gpus(2)}), "b": queueIn("east", domain.Allocation{}),
-	}}))
-	reclaims := func(queue string, n domain.Amount) bool {
-		return forecast.Reclaims(domain.Job{Queue: queue, Requests: domain.Amounts{domain.GPU: n, domain.CPU: 70 * domain.Core}}, "east")
-	}
-	assert.True(t, reclaims("a", 2))
-	assert.False(t, reclaims("a", 3))
-	assert.False(t, reclaims("b", 1))
-}

@@ -48,7 +48,10 @@ func drawPlan(t *rapid.T) domain.Plan {
 		for _, pool := range rapid.SliceOfN(rapid.SampledFrom([]string{domain.DefaultPool, "east"}), 1, 2).Draw(t, "pools") {
 			figures := rapid.SliceOfN(rapid.Int64Range(0, 18), 3, 3).Draw(t, "figures")
 			slices.Sort(figures)
-			all[pool] = domain.Allocation{Reserved: gpus(domain.Amount(figures[0])), Min: gpus(domain.Amount(figures[1])), Max: gpus(domain.Amount(figures[2]))}
+			all[pool] = domain.Allocation{
+				Weight:   rapid.IntRange(1, 9).Draw(t, "weight"),
+				Reserved: gpus(domain.Amount(figures[0])), Min: gpus(domain.Amount(figures[1])), Max: gpus(domain.Amount(figures[2])),
+			}
 			if rapid.Bool().Draw(t, "no maximum") {
 				clear(all[pool].Max)
 			}

@@ -2,7 +2,10 @@ package volcano
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
@@ -58,6 +61,7 @@ func (Dialect) Import(files []textfile.File, inventory domain.Inventory) (cluste
 	}
 	im.addMembers(objects)
 	im.fit()
+	im.restoreWeights(root)
 	noteTheRest(objects)
 	if im.Err != nil {
 		return cluster.Imported{}, im.Err
@@ -91,6 +95,9 @@ func (im *importer) add(q *foundQueue, tenant string) domain.Allocations {
 	}
 	if im.holders[h] == nil {
 		im.holders[h] = q
+	}
+	if weight := q.Spec.Get("weight"); wholeNumber(weight, 1) > 1 {
+		weight.Note("Its weight is kept, but Allot's Queues in Volcano take nothing back for a weight, as the plugin `proportion` does. Give it a minimum for that.")
 	}
 	reclaimable, field := true, q.Spec.Get("reclaimable")
 	if field.Decode(&reclaimable); !reclaimable {
@@ -137,8 +144,9 @@ func (im *importer) addQueue(q *foundQueue, name, tenant string) domain.Allocati
 		queue.State = domain.QueueHeld
 		state.Note("It is %s, and becomes a held queue, which starts no job but still takes new ones.", state.Text())
 	}
-	if q.Spec.Get("dequeueStrategy").OneOf("traverse", "fifo") == "fifo" {
+	if strategy := q.Spec.Get("dequeueStrategy"); strategy.OneOf("traverse", "fifo") == "fifo" {
 		queue.Ordering = domain.StrictFIFO
+		strategy.Note("`dequeueStrategy: fifo` becomes strict ordering. Volcano 1.15 takes the field, and still passes over a job that does not fit.")
 	}
 	priority := q.Spec.Get("priority")
 	if queue.Priority = int(wholeNumber(priority, 0)); queue.Priority > domain.MaxPriority {
@@ -190,6 +198,27 @@ func (im *importer) addTenant(q *foundQueue, name, parent string) domain.Allocat
 	return allocations
 }
 
+// restoreWeights reads them from Allot's own Queues, which have those of each pool.
+func (im *importer) restoreWeights(root *foundQueue) {
+	for q := range root.below() {
+		h, isOwn := im.own[domain.QueueHolder(q.Annotations[queueAnnotation])]
+		if !isOwn || !q.IsOwn() {
+			continue
+		}
+		pool := im.homeOf(q)
+		for _, text := range slices.Backward(strings.Split(q.Annotations[weightsAnnotation], "/")[1:]) {
+			weight, _ := strconv.Atoi(text) // which is 0 for anything else
+			allocation, has := im.plan.AllocationsOf(h)[pool]
+			if !has || weight < 1 || weight > domain.MaxWeight {
+				break
+			}
+			allocation.Weight = weight
+			im.plan.AllocationsOf(h)[pool] = allocation
+			h = domain.TenantHolder(im.plan.Parent(h))
+		}
+	}
+}
+
 // addMembers finds them in the namespaces that Allot wrote. Volcano itself knows no people.
 func (im *importer) addMembers(objects []*manifest.Object) {
 	queueOf := map[string]domain.Holder{}
@@ -218,7 +247,7 @@ func (im *importer) addMembers(objects []*manifest.Object) {
 	note := func(reason string) { im.Losses = append(im.Losses, cluster.Loss{Subject: "Queues", Reason: reason}) }
 	if len(im.own) > 0 {
 		note("Those that Allot wrote hold the outcome of a plan: each limit comes back as a maximum in its pool, " +
-			"and a draining queue as an open one without members.")
+			"and a draining queue as an open one without members. Max run times and the pools' topologies do not come back.")
 	}
 	if len(im.own) < len(im.holders) {
 		note("Volcano does not say who may submit to a Queue. Add the members to each queue.")
@@ -234,14 +263,21 @@ func noteTheRest(objects []*manifest.Object) {
 			for field := range m.Spec.Unread() {
 				field.Note("`%s` has no equivalent, and is left out.", field.Path)
 			}
-			for _, name := range domain.SortedNames(m.Annotations) {
-				if strings.HasPrefix(name, "volcano.sh/") && !slices.Contains([]string{hierarchyAnnotation, weightsAnnotation}, name) {
-					m.Note("The annotation `%s` has no equivalent, and is left out.", name)
-				}
-			}
+			noteMetadata(m, "annotation", m.Annotations)
+			noteMetadata(m, "label", m.Root.Get("metadata").Get("labels").Texts())
 		case m.IsOwn(), m.Is(owned.RoleKind) && m.Name == membersName: // Allot writes it again from the plan
 		default:
 			m.Note("A plan has nothing for this kind of object, so it is left out.")
+		}
+	}
+}
+
+// noteMetadata lists a Queue's labels or annotations, but for those that are read or that programs keep for themselves.
+func noteMetadata(m *manifest.Object, kind string, entries map[string]string) {
+	known := []string{hierarchyAnnotation, weightsAnnotation, "volcano.sh/closed-by-parent", corev1.LastAppliedConfigAnnotation, "app.kubernetes.io/managed-by"}
+	for _, name := range domain.SortedNames(entries) {
+		if !strings.HasPrefix(name, owned.KeyPrefix) && !slices.Contains(known, name) {
+			m.Note("The %s `%s` has no equivalent, and is left out.", kind, name)
 		}
 	}
 }

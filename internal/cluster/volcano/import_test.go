@@ -2,6 +2,7 @@ package volcano
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,6 +91,12 @@ var lossy = map[string]string{
 	"`spec.capability.volcano.sh/vgpu-cores` is left out":      document("a", "capability: {volcano.sh/vgpu-cores: 5}"),
 	"Queue root: `spec.capability` has no equivalent":          document("a") + document("root", "capability: {cpu: 1}"),
 	"The annotation `volcano.sh/x` has no equivalent":          document("a, annotations: {volcano.sh/x: y}"),
+	"The annotation `example.com/owner` has no equivalent":     document("a, annotations: {example.com/owner: y}"),
+	"The label `team` has no equivalent":                       document("a, labels: {team: y}"),
+	"`spec.type` has no equivalent":                            document("a", "type: cloud"),
+	"`spec.extendClusters` has no equivalent":                  document("a", "extendClusters: [{name: b, weight: 1}]"),
+	"still passes over a job that does not fit":                document("a", "dequeueStrategy: fifo"),
+	"take nothing back for a weight":                           document("a", "weight: 2") + document("b"),
 	"Its priority becomes 1000":                                document("a", "priority: 5000"),
 	"Its priority is left out":                                 document("t", "priority: 5") + document("a", "parent: t"),
 	"Its weight becomes 1":                                     document("a", "weight: 65535") + document("b"),
@@ -142,12 +149,16 @@ func TestAllotsOwnQueuesComeBackWithTheSameEffect(t *testing.T) {
 		state := newState(drawPlan(t))
 		file, err := Dialect{}.Manifests(t.Context(), state)
 		require.NoError(t, err)
-		plan, _ := mustImport(t, string(file))
+		plan, losses := mustImport(t, string(file))
+		require.NotContains(t, losses, "left out")
 		require.Equal(t, state.Plan.Holders(), plan.Holders())
 		require.Equal(t, []string{"ann"}, plan.Queues["a"].Members)
 		capacity := domain.NewCapacity(plan, lab)
 		for _, h := range plan.Holders() {
 			for _, a := range state.Capacity.AllotmentsOf(h) {
+				if slices.ContainsFunc(slices.Collect(a.All()), func(below *domain.Allotment) bool { return below.Holder.IsQueue() }) {
+					require.Equal(t, a.Weight, capacity.Allotment(a.Pool, h).Weight, "the weight of %s in %s", h, a.Pool)
+				}
 				was, is := a.Figures.Of(domain.GPU), capacity.Allotment(a.Pool, h).Figures.Of(domain.GPU)
 				require.Equal(t, []domain.Amount{was.Guaranteed, was.Reserved, was.Reachable}, []domain.Amount{is.Guaranteed, is.Reserved, is.Reachable}, "%s in %s", h, a.Pool)
 			}

@@ -12,12 +12,6 @@ import (
 	"github.com/allot-project/allot/internal/cluster/kube/manifest"
 )
 
-// The plugin drf has a tree of its own, in annotations such as "root/eng/prod" and "1/2/8".
-const (
-	hierarchyAnnotation = "volcano.sh/hierarchy"
-	weightsAnnotation   = "volcano.sh/hierarchy-weights"
-)
-
 // foundQueue is a Queue that an import found, or found named as a parent.
 type foundQueue struct {
 	*manifest.Object
@@ -88,10 +82,12 @@ func growTree(objects []*manifest.Object) *foundQueue {
 func (t tree) parentOf(q *foundQueue) *foundQueue {
 	field := q.Spec.Get("parent")
 	name := field.Text()
-	if name == "" || name == rootQueue {
+	if isTop := name == "" || name == rootQueue; isTop && q.IsOwn() {
+		return t.root
+	} else if isTop {
 		return t.annotatedParent(q)
 	}
-	if q.Annotations[hierarchyAnnotation] != "" {
+	if q.Annotations[hierarchyAnnotation] != "" && !q.IsOwn() {
 		field.Note("It has a parent, so the annotation `%s` and its weights are left out.", hierarchyAnnotation)
 	}
 	if t.byName[name] == nil {

@@ -25,6 +25,8 @@ type podGroup struct {
 	submitted            time.Time
 	message              string
 	owners               []metav1.OwnerReference
+	// within names the tier of HyperNodes that its pods may not cross.
+	within string
 	// minMember pods that ask for minResources in all stand for the job until it has pods.
 	minMember    int64
 	minResources corev1.ResourceList
@@ -39,6 +41,9 @@ func readPodGroup(u *unstructured.Unstructured) (_ *podGroup, isRead bool) {
 		namespace: u.GetNamespace(), name: u.GetName(), uid: string(u.GetUID()), completed: object.Status.Phase == "Completed",
 		queue: object.Spec.Queue, jobName: u.GetName(), submitted: u.GetCreationTimestamp().UTC(),
 		minMember: max(object.Spec.MinMember, 1), minResources: object.Spec.MinResources,
+	}
+	if topology := object.Spec.Topology; topology.Mode == "hard" {
+		group.within = kube.Printable(topology.TierName)
 	}
 	if group.owners = u.GetOwnerReferences(); len(group.owners) > 0 {
 		group.jobName, group.kind = group.owners[0].Name, group.owners[0].Kind
@@ -107,7 +112,7 @@ func (now snapshot) jobOf(state *domain.State, group *podGroup, users map[string
 	queue, pool := live.GetAnnotations()[queueAnnotation], live.GetAnnotations()[poolAnnotation]
 	job = domain.Job{
 		ID: group.id(), UID: group.uid, Namespace: group.namespace, Name: group.jobName, Kind: group.kind, Queue: queue, User: users[group.namespace],
-		Requests: domain.Amounts{}, Pod: domain.Amounts{}, Submitted: group.submitted,
+		Requests: domain.Amounts{}, Pod: domain.Amounts{}, Submitted: group.submitted, Within: group.within,
 	}
 	if len(group.owners) > 0 { // a Job that restarts gets a new PodGroup
 		job.Object = kube.Printable(string(group.owners[0].UID))

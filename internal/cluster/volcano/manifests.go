@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
@@ -28,7 +29,7 @@ func (Dialect) Manifests(ctx context.Context, state *domain.State) ([]byte, erro
 	owner := owned.Owner(state.Cluster.Name)
 	var file bytes.Buffer
 	fmt.Fprintf(&file, manifestsHeader, owner)
-	if err := owned.WriteManifests(ctx, &file, owner, append(queueObjects(state), memberObjects(state, owner, nil)...)); err != nil {
+	if err := owned.WriteManifests(ctx, &file, owner, slices.Concat(queueObjects(state), hyperNodeObjects(state), memberObjects(state, owner, nil))); err != nil {
 		return nil, err
 	}
 	owned.WriteNodeLabels(&file, nodeLabels(state.Capacity), NodeGroupLabel, formerGroupLabel)

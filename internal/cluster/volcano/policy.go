@@ -53,7 +53,7 @@ func policyObjects(state *domain.State, owner string) []*owned.Object {
 				" [variables.it] + variables.it.spec.?tasks.orValue([]).filter(task, has(task.template) && has(task.template.spec)).map(task, task.template)"},
 			{Name: "byController", Expression: "request.userInfo.username.matches('" + controllers + "')"},
 		},
-		Validations: slices.Concat([]admissionv1.Validation{memberValidation}, bindingValidations(state), podValidations),
+		Validations: slices.Concat([]admissionv1.Validation{memberValidation}, bindingValidations(state), podValidations, runTimeValidations(state.Plan), topologyValidations(state.Plan)),
 	})
 	objects[0].Annotations = map[string]string{owned.BoundAnnotation: strings.Join(domain.SortedNames(state.Plan.Bindings()), " ")}
 	return objects

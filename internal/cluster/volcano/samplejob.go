@@ -25,6 +25,9 @@ spec:
       template:
         spec:
           restartPolicy: Never
+          {{- with .Seconds}}
+          activeDeadlineSeconds: {{.}}
+          {{- end}}
           {{- with .Selector}}
           nodeSelector:
             {{- range $key, $value := .}}
@@ -50,6 +53,7 @@ type sample struct {
 	Name, Namespace, Queue string
 	Selector, Limits       map[string]string
 	Tolerations            []string
+	Seconds                int64
 }
 
 // SampleJob returns a small Volcano Job within the queue's limits, with a GPU if it can have one.
@@ -61,7 +65,7 @@ func (Dialect) SampleJob(state *domain.State, queue, user string) (string, error
 	name := "sample-" + queue
 	job := sample{
 		Name: strings.TrimRight(name[:min(len(name), roomForPodNames)], "-"), Namespace: owned.Namespace(user),
-		Limits: map[string]string{string(domain.CPU): "1"},
+		Limits: map[string]string{string(domain.CPU): "1"}, Seconds: int64(state.Plan.Queues[queue].MaxRunTime),
 	}
 	pool := domain.DefaultPool
 	for i, allotment := range state.PreferredAllotments(queue) {

@@ -26,7 +26,7 @@ type Scheduler struct {
 	owned.Stamper
 	client dynamic.Interface
 	owner  string
-	// mirrors has Allot's own objects, and everyone's Queues.
+	// mirrors has Allot's own objects, and everyone's Queues and HyperNodes.
 	mirrors   owned.Mirrors
 	groups    *owned.Mirror[*podGroup]
 	source    *kube.Source
@@ -60,11 +60,14 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 		jobRights: owned.NewJobRights(client, jobsRoleName, rightsFile),
 		client:    client,
 		owner:     owned.Owner(clusterName),
-		mirrors:   owned.Mirrors{queueKind: owned.NewMirror(client, queueKind, metav1.ListOptions{}, owned.Pack)},
-		groups:    owned.NewMirror(client, podGroupKind, metav1.ListOptions{}, readPodGroup).WithHistory((*podGroup).isCompleted, history.step),
-		source:    source,
-		configs:   owned.NewMirror(client, owned.ConfigMapKind, metav1.ListOptions{FieldSelector: "metadata.name=" + configMapName}, readConfig),
-		nodes:     owned.NewNodeLabeller(client),
+		mirrors: owned.Mirrors{
+			queueKind:     owned.NewMirror(client, queueKind, metav1.ListOptions{}, owned.Pack),
+			hyperNodeKind: owned.NewMirror(client, hyperNodeKind, metav1.ListOptions{}, owned.Pack),
+		},
+		groups:  owned.NewMirror(client, podGroupKind, metav1.ListOptions{}, readPodGroup).WithHistory((*podGroup).isCompleted, history.step),
+		source:  source,
+		configs: owned.NewMirror(client, owned.ConfigMapKind, metav1.ListOptions{FieldSelector: "metadata.name=" + configMapName}, readConfig),
+		nodes:   owned.NewNodeLabeller(client),
 	}
 	s.Stamper = owned.Stamper{Client: client, Key: owned.Key{Kind: owned.PolicyBindingKind, Name: membersName}, Owner: s.owner}
 	s.mirrors.AddMarked(client, s.owner, owned.NamespaceKind, owned.RoleBindingKind)

@@ -3,6 +3,7 @@ package volcano
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
@@ -22,7 +23,7 @@ func queueObjects(state *domain.State) []*owned.Object {
 	var objects []*owned.Object
 	mark := state.Cluster.Identity.Mark()
 	for _, pool := range state.Capacity.Pools {
-		t := poolTree{plan: state.Plan, mark: mark, pool: pool, meters: metersOf(pool.NodesAtFullSize())}
+		t := poolTree{plan: state.Plan, mark: mark, pool: pool, whole: beforeLosses(state), meters: metersOf(pool.NodesAtFullSize())}
 		for _, allotment := range pool.Root.Children {
 			top := t.grow(allotment, nil)
 			top.fit()
@@ -35,8 +36,10 @@ func queueObjects(state *domain.State) []*owned.Object {
 type poolTree struct {
 	plan domain.Plan
 	// mark is that of the cluster's identity.
-	mark   string
-	pool   *domain.PoolCapacity
+	mark string
+	pool *domain.PoolCapacity
+	// whole has the minimums.
+	whole  *domain.Capacity
 	meters meters
 }
 
@@ -45,7 +48,7 @@ func (t poolTree) grow(a *domain.Allotment, above domain.Limits) *branch {
 	deserved, reserved := domain.Amounts{}, domain.Amounts{}
 	for r, figures := range a.Figures.All() {
 		if states(a, r, domain.ColumnMin, domain.ColumnReserved) {
-			deserved[r] = figures.Guaranteed
+			deserved[r] = max(figures.Guaranteed, t.whole.Allotment(a.Pool, a.Holder).Figures.Of(r).Guaranteed)
 		}
 		if states(a, r, domain.ColumnReserved) {
 			reserved[r] = figures.Reserved
@@ -168,6 +171,7 @@ func (t poolTree) appendObjects(objects []*owned.Object, b *branch) []*owned.Obj
 	annotations := map[string]string{tenantAnnotation: h.Name, poolAnnotation: pool}
 	if h.IsQueue() {
 		annotations = map[string]string{queueAnnotation: h.Name, poolAnnotation: pool}
+		annotations[hierarchyAnnotation], annotations[weightsAnnotation] = weightedPath(b.allotment)
 		spec.Priority = t.plan.Queues[h.Name].Priority
 		if t.plan.IsHeld(h.Name) {
 			spec.Affinity = onlyOn(heldGroup) // a closed Queue would refuse new jobs too
@@ -185,6 +189,15 @@ func (t poolTree) appendObjects(objects []*owned.Object, b *branch) []*owned.Obj
 		objects = t.appendObjects(objects, child)
 	}
 	return objects
+}
+
+// weightedPath returns the Queues from the root down to an allotment's, and their weights. The plugin drf goes by them where the plugin capacity sees a tie.
+func weightedPath(a *domain.Allotment) (path, weights string) {
+	if a.Parent == nil {
+		return rootQueue, "1"
+	}
+	path, weights = weightedPath(a.Parent)
+	return path + "/" + nameOf(a.Holder, a.Pool), weights + "/" + strconv.Itoa(max(a.Weight, 1))
 }
 
 func queueObject(name string, annotations map[string]string, spec queueSpec) *owned.Object {

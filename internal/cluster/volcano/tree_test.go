@@ -1,7 +1,9 @@
 package volcano
 
 import (
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,6 +61,17 @@ func TestCapability(t *testing.T) {
 			assert.Equal(t, c.want, texts(specs[QueueName("quota", c.pool)].Capability))
 		})
 	}
+}
+
+func TestMinimumsOutlastALostNode(t *testing.T) {
+	state := newState(domain.Plan{Queues: queues{
+		"a": queueIn(domain.DefaultPool, domain.Allocation{Min: gpus(6)}), "b": queueIn(domain.DefaultPool, domain.Allocation{Min: gpus(10)}),
+	}})
+	short := domain.Inventory{Nodes: slices.Clone(lab.Nodes), Components: lab.Components}
+	short.Nodes[1].Ready, short.Nodes[1].ImpairedAt = false, time.Unix(1, 0)
+	after := domain.NewState(state.Cluster, state.Plan, short, nil)
+	require.EqualValues(t, 3, after.Capacity.Allotment(domain.DefaultPool, domain.QueueHolder("a")).Figures.Of(domain.GPU).Guaranteed)
+	assert.Equal(t, specsOf(state), specsOf(after))
 }
 
 func TestAHeldQueueHasNoNodes(t *testing.T) {

@@ -94,10 +94,11 @@ func (s *Scheduler) configWarnings(state *domain.State) []string {
 }
 
 func (c schedulerConfig) warnings(state *domain.State) []string {
-	var hasMinimum, tenantHasMinimum, isHeld bool
+	var hasMinimum, tenantHasMinimum, hasWeight, isHeld bool
 	for _, h := range state.Plan.Holders() {
 		for _, allocation := range state.Plan.AllocationsOf(h) {
 			hasMinimum = hasMinimum || len(allocation.Min) > 0
+			hasWeight = hasWeight || allocation.Weight > 1
 			tenantHasMinimum = tenantHasMinimum || len(allocation.Min) > 0 && !h.IsQueue()
 		}
 		isHeld = isHeld || h.IsQueue() && state.Plan.IsHeld(h.Name)
@@ -127,6 +128,13 @@ func (c schedulerConfig) warnings(state *domain.State) []string {
 		"put the plugins `capacity` and `conformance` in one tier, with `enableReclaimable` on. Until then jobs within a minimum can be evicted.")
 	warnIf(tenantHasMinimum && capacity.tier > 0 && slices.Contains([]string{"", "0"}, capacity.argument("ancestorReclaimLevel")),
 		"give the plugin `capacity` the argument `ancestorReclaimLevel: 8`. Until then only queues' minimums are taken back, not tenants'.")
+	drf := c.plugin("drf")
+	warnIf(hasWeight && !drf.Hierarchy,
+		"add the plugin `drf` after `capacity`, with `enableHierarchy: true` and `enableReclaimable: false`. Until then weights do not count.")
+	warnIf(drf.Hierarchy && drf.picksVictims() && c.runs("reclaim"),
+		"set `enableReclaimable: false` on the plugin `drf`. Until then it has a say in who is evicted, beside the minimums.")
+	warnIf(hasTopology(state.Plan) && c.plugin("network-topology-aware").tier == 0,
+		"add the plugin `network-topology-aware`. Until then no job is kept within a rack or zone.")
 	warnIf(hasVGPU && c.plugin("deviceshare").argument("deviceshare.VGPUEnable") != "true",
 		"add the plugin `deviceshare` with `deviceshare.VGPUEnable: true`. Until then no job gets a shared GPU.")
 	return warnings

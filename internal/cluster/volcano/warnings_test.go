@@ -18,8 +18,9 @@ func TestTheManualsConfigurationIsComplete(t *testing.T) {
 	require.NoError(t, err)
 	complete := regexp.MustCompile("(?s)```yaml\n(actions:.*?)```").FindStringSubmatch(string(manual))[1]
 	state := newState(domain.Plan{Tenants: map[string]domain.Tenant{
-		"team": {Parent: domain.RootTenant, Allocations: domain.Allocations{"east": {Min: gpus(2)}}},
+		"team": {Parent: domain.RootTenant, Allocations: domain.Allocations{"east": {Min: gpus(2), Weight: 2}}},
 	}})
+	state.Plan.Pools["racked"] = domain.Pool{Topology: []string{"rack"}}
 	warnings := func(text string) []string {
 		var config schedulerConfig
 		require.NoError(t, yaml.Unmarshal([]byte(text), &config))
@@ -30,12 +31,15 @@ func TestTheManualsConfigurationIsComplete(t *testing.T) {
 	for _, c := range []struct{ old, edited, warning string }{
 		{"name: capacity", "name: proportion", "in place of `proportion`"},
 		{"enableHierarchy: true", "", "set `enableHierarchy: true`"},
-		{"name: nodegroup", "name: drf", "add the plugin `nodegroup`"},
+		{"name: nodegroup", "name: binpack", "add the plugin `nodegroup`"},
 		{", reclaim", "", "add the action `reclaim`"},
 		{"actions: ", "actions: enqueue, ", "remove the action `enqueue`"},
 		{"enableReclaimable: false", "", "on the plugin `gang`"},
 		{"name: priority", "name: conformance", "in one tier"},
 		{"ancestorReclaimLevel: 8", "", "ancestorReclaimLevel"},
+		{"name: drf", "name: binpack", "add the plugin `drf`"},
+		{"enableJobOrder: false\n        enableReclaimable: false", "", "on the plugin `drf`"},
+		{"name: network-topology-aware", "name: binpack", "add the plugin `network-topology-aware`"},
 		{"VGPUEnable: true", "VGPUEnable: false", "`deviceshare`"},
 	} {
 		found := warnings(strings.Replace(complete, c.old, c.edited, 1))

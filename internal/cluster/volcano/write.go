@@ -62,6 +62,8 @@ func (p parents) at(depth int) func(*owned.Target) bool {
 // then are. So the tree shrinks from the leaves up, and then grows from the top down.
 func (r reconciliation) write(ctx context.Context) {
 	r.Each(ctx, r.Write, owned.RoleKind, owned.PolicyKind, owned.PolicyBindingKind)
+	r.Prune(ctx, hyperNodeKind)
+	r.Each(ctx, r.Write, hyperNodeKind)
 	for depth := r.before.height(); depth > 0; depth-- {
 		r.EachIf(ctx, r.shrink, r.before.at(depth))
 		r.PruneIf(ctx, patiently(r.Delete), r.before.at(depth))
