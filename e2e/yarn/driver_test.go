@@ -67,6 +67,8 @@ func (*driver) Shortfalls() map[string]domain.Feature {
 	return map[string]domain.Feature{
 		"a job passes those that wait at a quota":      domain.FeatureQuota,
 		"quotas of CPU and memory":                     domain.FeatureQuota,
+		"users of weight 1 and 3 under a maximum of 8": domain.FeatureUserWeight,
+		"priority": domain.FeaturePriority,
 		"a minimum is kept while borrowing 90 CPUs":    domain.FeatureMinimum,
 		"weights of 1 and 3":                           domain.FeatureWeight,
 		"weights of 1 and 3 beside an idle 4":          domain.FeatureWeight,
