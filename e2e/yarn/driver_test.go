@@ -63,12 +63,14 @@ func (*driver) Dialect() cluster.Dialect { return yarn.Dialect{} }
 
 func (*driver) PoolLabel() string { return yarn.PartitionLabel }
 
+// Shortfalls has the rows in which one application holds up others, a lent node is full, or running work would have to give way.
 func (*driver) Shortfalls() map[string]domain.Feature {
 	return map[string]domain.Feature{
 		"a job passes those that wait at a quota":      domain.FeatureQuota,
 		"quotas of CPU and memory":                     domain.FeatureQuota,
 		"users of weight 1 and 3 under a maximum of 8": domain.FeatureUserWeight,
-		"priority": domain.FeaturePriority,
+		"priority":                    domain.FeaturePriority,
+		"a quota of 8 over two pools": domain.FeatureQuota, // 8 run, but the masters behind them wait with no cause that Allot sees
 		"a minimum is kept while borrowing 90 CPUs":    domain.FeatureMinimum,
 		"weights of 1 and 3":                           domain.FeatureWeight,
 		"weights of 1 and 3 beside an idle 4":          domain.FeatureWeight,
