@@ -224,10 +224,7 @@ func (s *site) testJobs(t *testing.T) {
 }
 
 func (s *site) testEviction(t *testing.T) {
-	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=6"), Queue("speech", "users=bob min.gpu=2"), func(s *Scenario) {
-		const preemption = "yarn.resourcemanager.monitor.capacity.preemption." // by default, each round takes a part of a card, which is none
-		s.Plan.Unmodelled[yarn.Kind] = domain.Unmodelled{preemption + "natural_termination_factor": "1", preemption + "total_preemption_per_round": "1"}
-	})
+	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=6"), Queue("speech", "users=bob min.gpu=2"))
 	s.start(t, job("bob", "root.speech", 2), 2)
 	borrower := s.start(t, job("bob", "root.speech", 1), 1)
 	s.awaitJob(t, state, borrower, func(c *assert.CollectT, job domain.Job) { assert.True(c, job.Admitted()) })

@@ -54,7 +54,7 @@ func planProperties(state *domain.State) (map[string]string, error) {
 	if err := ex.size(); err != nil {
 		return nil, err
 	}
-	ex.add("", settings{calculatorKey: dominantCalculator}, ex.kept[""], ex.calculator(), ex.userApplications())
+	ex.add("", settings{calculatorKey: dominantCalculator}, ex.pace(), ex.kept[""], ex.calculator(), ex.userApplications())
 	ex.addTree(domain.TenantHolder(domain.RootTenant), false)
 	return ex.properties, nil
 }
@@ -70,6 +70,16 @@ func (ex *exporter) runs(h domain.Holder) bool {
 		return ex.Plan.Queues[h.Name].State != domain.QueueDraining
 	}
 	return slices.ContainsFunc(ex.children[h.Name], ex.runs)
+}
+
+// pace has a round of preemption take back all that is owed. By default it takes a part, which of one card is none.
+// A plan that was imported keeps its site's pace.
+func (ex *exporter) pace() settings {
+	const preemption = "yarn.resourcemanager.monitor.capacity.preemption."
+	if len(ex.kept) > 0 || !hasThirdResource(ex.Capacity.Installed()) {
+		return nil
+	}
+	return settings{preemption + "natural_termination_factor": "1", preemption + "total_preemption_per_round": "1"}
 }
 
 // calculator replaces one that counts memory alone, with which YARN does not start once it has a third resource.
