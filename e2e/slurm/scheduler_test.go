@@ -51,14 +51,18 @@ func TestScheduler(t *testing.T) {
 		{"a Unix group's users, and a member under another name, can submit", s.testGroups},
 		{"a change by hand is put back", s.testDrift},
 		{"what is not Allot's is left alone", s.testOthers},
+		{"a MaxWall that the site set is kept", s.testSiteWall},
 		{"jobs say why they wait", s.testReasons},
 		{"Max applications holds over two pools", s.testMaxApplications},
+		{"protected work takes a minimum back, and no more", s.testMinimum},
+		{"an adopted site keeps its order", s.testOrder},
 		{"maintenance drains a node", s.testDrain},
 		{"the exported file writes what Apply would", s.testExport},
 		{"the present configuration is imported", s.testImport},
 		{"what Allot wrote is stamped and read back", func(t *testing.T) {
 			conformance.ReadsBack(t, s.scheduler, func(queues queues) *domain.State { return s.apply(t, queues) })
 		}},
+		{"slices are usable, and let no card through", s.testSlices}, // last, since it adds a node
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			test.run(t)
@@ -258,6 +262,33 @@ func (s *site) testOthers(t *testing.T) {
 	s.sacctmgr("delete account guest,lab.default.b")
 }
 
+func (s *site) testSiteWall(t *testing.T) {
+	plain, timed := queueOf("ann"), queueOf("ann")
+	timed.MaxRunTime = 5 * domain.Hour
+	s.apply(t, queues{"a": plain, "b": plain, "c": plain})
+	s.sacctmgr("modify account lab.default.a set MaxWall=2:00:00")
+	s.sacctmgr("modify qos lab.b set MaxWall=1-03:00:00")
+	// Each Allot is a new one, which knows only what Slurm tells it.
+	jobsGet := func(queue domain.Queue, want ...string) {
+		t.Helper()
+		report := slurm.Connect(s.conf, "lab").Apply(t.Context(), s.state(t, queues{"a": queue, "b": queue, "c": queue}))
+		require.True(t, report.Settled(), "%+v", report)
+		eventually(t, func(c *assert.CollectT) {
+			var got []string
+			for _, name := range []string{"a", "b", "c"} {
+				id := s.submit(t, "ann", place{"lab.default." + name, "main"}, "--hold")
+				got = append(got, s.must("squeue", "--noheader", "--format=%l", "--jobs="+id))
+			}
+			assert.Equal(c, want, got)
+		})
+	}
+	jobsGet(plain, "2:00:00", "1-03:00:00", "UNLIMITED")
+	jobsGet(timed, "5:00:00", "5:00:00", "5:00:00")
+	timed.MaxRunTime = domain.Hour
+	jobsGet(timed, "1:00:00", "1:00:00", "1:00:00")
+	jobsGet(plain, "2:00:00", "1-03:00:00", "UNLIMITED")
+}
+
 func (s *site) testReasons(t *testing.T) {
 	state := s.apply(t, queues{"a": queueOf("ann")})
 	first := s.submit(t, "ann", inA, "--job-name=a|b\nc", "--gres=gpu:t4:2")
@@ -363,6 +394,9 @@ func (s *site) testImport(t *testing.T) {
 	assert.Equal(t, 5, physics.Priority)
 	assert.Equal(t, domain.LimitOf(2), physics.Allocations["east"].Policies[domain.DefaultUser].Max[domain.GPU])
 	assert.Equal(t, map[string]string{"east-1": "east", "gpu-1": "main"}, domain.AssignNodes(imported.Plan, state.Inventory.Nodes))
-	require.Len(t, imported.Losses, 1)
+	require.Len(t, imported.Losses, 3)
 	assert.Equal(t, "Account lab.default", imported.Losses[0].Subject)
+	for _, ofPartition := range imported.Losses[1:] {
+		assert.Contains(t, ofPartition.Reason, "stay in slurm.conf: `PreemptMode=REQUEUE`.")
+	}
 }

@@ -29,8 +29,28 @@ func (q *queue) take(key string) (property, bool) {
 	return p, found
 }
 
+// nearest returns the queue's own property, or else that of the nearest parent that has it.
+func (q *queue) nearest(key string) property {
+	for ; q != nil; q = q.parent {
+		if p, set := q.properties[key]; set {
+			return p
+		}
+	}
+	return property{}
+}
+
 func (q *queue) mayUse(label string) bool {
 	return label == "" || slices.Contains(q.labels, everyone) || slices.Contains(q.labels, label)
+}
+
+// isSizedFor reports whether any property names the label. Without one, the queue's maximum there is 0.
+func (q *queue) isSizedFor(label string) bool {
+	for key := range q.properties {
+		if named, _ := labelIn(key); named == label {
+			return true
+		}
+	}
+	return label == ""
 }
 
 // all yields the queue and those below it, each parent before its children.

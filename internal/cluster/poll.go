@@ -1,4 +1,4 @@
-package slurm
+package cluster
 
 import (
 	"context"
@@ -7,23 +7,21 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/allot-project/allot/internal/cluster"
 )
 
-// A poller rests ten times as long as its last read took, so that a busy slurmctld is asked less.
+// A Poller rests ten times as long as its last read took, so that a busy scheduler is asked less.
 const (
 	restFactor   = 10
 	shortestRest = time.Second
 	longestRest  = 30 * time.Second
 )
 
-// poller keeps the latest answer to a question, since Slurm has nothing to watch.
-type poller[T any] struct {
-	read   func(context.Context) (T, error)
+// Poller is a Watcher that keeps the latest answer to a question, for a scheduler that has nothing to watch.
+type Poller[T any] struct {
+	Read   func(context.Context) (T, error)
 	latest atomic.Pointer[answer[T]]
-	// rest is the least time between reads, if that is more than shortestRest.
-	rest time.Duration
+	// Rest is the least time between reads, if that is more than shortestRest.
+	Rest time.Duration
 	// reading keeps an older answer from replacing a newer one.
 	reading sync.Mutex
 }
@@ -38,7 +36,7 @@ func (a *answer[T]) repeats(earlier *answer[T]) bool {
 }
 
 // Watch reads until ctx ends.
-func (p *poller[T]) Watch(ctx context.Context, changed func()) {
+func (p *Poller[T]) Watch(ctx context.Context, changed func()) {
 	var told *answer[T]
 	for {
 		began := time.Now()
@@ -50,25 +48,29 @@ func (p *poller[T]) Watch(ctx context.Context, changed func()) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(min(max(restFactor*time.Since(began), shortestRest, p.rest), longestRest)):
+		case <-time.After(min(max(restFactor*time.Since(began), shortestRest, p.Rest), longestRest)):
 		}
 	}
 }
 
-func (p *poller[T]) refresh(ctx context.Context) *answer[T] {
+// Refresh reads now.
+func (p *Poller[T]) Refresh(ctx context.Context) { p.refresh(ctx) }
+
+func (p *Poller[T]) refresh(ctx context.Context) *answer[T] {
 	p.reading.Lock()
 	defer p.reading.Unlock()
 	var a answer[T]
-	if a.value, a.err = p.read(ctx); ctx.Err() == nil {
+	if a.value, a.err = p.Read(ctx); ctx.Err() == nil {
 		p.latest.Store(&a)
 	}
 	return &a
 }
 
-func (p *poller[T]) snapshot() (value T, err error) {
+// Snapshot returns the latest answer.
+func (p *Poller[T]) Snapshot() (value T, err error) {
 	a := p.latest.Load()
 	if a == nil {
-		return value, cluster.ErrNotSynced
+		return value, ErrNotSynced
 	}
 	return a.value, a.err
 }
