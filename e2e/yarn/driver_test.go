@@ -71,6 +71,7 @@ func (*driver) Shortfalls() map[string]domain.Feature {
 		"users of weight 1 and 3 under a maximum of 8": domain.FeatureUserWeight,
 		"priority":                    domain.FeaturePriority,
 		"a quota of 8 over two pools": domain.FeatureQuota, // 8 run, but the masters behind them wait with no cause that Allot sees
+		"a minimum is kept against a weight of 100":    domain.FeatureMinimum, // it is kept, but the rest goes to whoever asks in time
 		"a minimum is kept while borrowing 90 CPUs":    domain.FeatureMinimum,
 		"weights of 1 and 3":                           domain.FeatureWeight,
 		"weights of 1 and 3 beside an idle 4":          domain.FeatureWeight,
