@@ -14,7 +14,6 @@ import (
 	"github.com/allot-project/allot/domain/whatif"
 	"github.com/allot-project/allot/internal/planfile"
 	"github.com/allot-project/allot/internal/replay"
-	"github.com/allot-project/allot/internal/scenario"
 	"github.com/allot-project/allot/internal/textfile"
 )
 
@@ -72,7 +71,7 @@ func seededJobs(queues []string, random *rand.Rand) (jobs []*timedJob) {
 	minutes := func(least, most float64) time.Duration {
 		return time.Duration((least + (most-least)*random.Float64()) * float64(time.Minute))
 	}
-	at := scenario.Epoch
+	at := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	for i := range *accuracyJobs {
 		at = at.Add(minutes(13, 23))
 		job := GPUJob(queues[(i+random.IntN(2))%len(queues)], ann)
