@@ -145,22 +145,27 @@ func BenchmarkTrace(b *testing.B) {
 	}
 }
 
-// BenchmarkMillion draws its jobs' sizes from the trace. Each day brings more than the nodes can run, and each night less.
+// BenchmarkMillion draws its jobs' sizes from the trace. When overloaded, each day brings more than the nodes can run, and each night less.
 func BenchmarkMillion(b *testing.B) {
 	nodes, jobs := traceNodes(b), traceJobs(b)
-	random, at := rand.New(rand.NewPCG(1, 1)), scenario.Epoch
-	measure(b, nodes, *millionJobs, func(i int) jobfile.Row {
-		pause := 4 * time.Second
-		if at.Hour() >= 8 && at.Hour() < 18 {
-			pause = 2400 * time.Millisecond
-		}
-		at = at.Add(time.Duration(random.ExpFloat64() * float64(pause)))
-		job, team := jobs[random.IntN(len(jobs))], (min(random.IntN(traceQueues), random.IntN(traceQueues))+at.YearDay())%traceQueues
-		job.Name, job.Queue, job.Submitted = strconv.Itoa(i), fmt.Sprint(job.Queue, "-", team), at
-		job.Duration = time.Duration(random.ExpFloat64() * float64(2*time.Hour))
-		if job.Pod[domain.SharedGPU] == 0 {
-			job.Duration *= 4
-		}
-		return job
-	})
+	const pauseAtNight = 4 * time.Second
+	for name, pauseByDay := range map[string]time.Duration{"steady": pauseAtNight, "overloaded": 2400 * time.Millisecond} {
+		b.Run(name, func(b *testing.B) {
+			random, at := rand.New(rand.NewPCG(1, 1)), scenario.Epoch
+			measure(b, nodes, *millionJobs, func(i int) jobfile.Row {
+				pause := pauseAtNight
+				if at.Hour() >= 8 && at.Hour() < 18 {
+					pause = pauseByDay
+				}
+				at = at.Add(time.Duration(random.ExpFloat64() * float64(pause)))
+				job, team := jobs[random.IntN(len(jobs))], (min(random.IntN(traceQueues), random.IntN(traceQueues))+at.YearDay())%traceQueues
+				job.Name, job.Queue, job.Submitted = strconv.Itoa(i), fmt.Sprint(job.Queue, "-", team), at
+				job.Duration = time.Duration(random.ExpFloat64() * float64(2*time.Hour))
+				if job.Pod[domain.SharedGPU] == 0 {
+					job.Duration *= 4
+				}
+				return job
+			})
+		})
+	}
 }

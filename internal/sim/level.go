@@ -69,6 +69,8 @@ type route struct {
 	room    *room
 	// These are until when Kueue's search for victims rests, and Allot's.
 	kueueRests, allotRests time.Time
+	// hasQuota is as of the last offer.
+	hasQuota bool
 	// isFailed is set while it is among the cluster's failed.
 	isFailed bool
 }

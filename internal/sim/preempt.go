@@ -51,8 +51,9 @@ func (s *search) victims(j *job, r *route, now time.Time) (victims []*job, allot
 	if !s.prepare(j, r) {
 		return nil, false
 	}
+	isHopeless := false
 	victims = s.unlessResting(&r.kueueRests, now, func() []*job {
-		if !s.mayFindNode() {
+		if isHopeless = !s.mayFindNode(); isHopeless {
 			return nil
 		}
 		if victims := s.attempt(true); victims != nil || !s.outranks {
@@ -60,6 +61,9 @@ func (s *search) victims(j *job, r *route, now time.Time) (victims []*job, allot
 		}
 		return s.attempt(false)
 	})
+	if isHopeless { // Allot would look at the same nodes
+		r.allotRests = r.kueueRests
+	}
 	return victims, victims == nil && s.isOwedNodes()
 }
 

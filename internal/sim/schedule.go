@@ -120,7 +120,10 @@ func (m *Model) offerFor(j *job) offer {
 	for _, wantsQuota := range [...]bool{true, false} {
 		for _, r := range j.line.routes {
 			blind := !r.account.pool.seesNodes()
-			if !blind && !r.room.ever || r.account.hasRoom(asks, nil) != wantsQuota {
+			if wantsQuota {
+				r.hasQuota = r.account.hasRoom(asks, nil)
+			}
+			if !blind && !r.room.ever || r.hasQuota != wantsQuota {
 				continue
 			}
 			if wantsQuota && r.account.isAllowed(asks) && (blind || r.room.holds()) {
