@@ -32,7 +32,7 @@ type Node struct {
 
 	// Installed is what the node offers to jobs when all of it is healthy.
 	// A card counts once: under GPU, or its memory under SharedGPU, or its
-	// partitions under their own names. See OffersCardsBothWays for the exception.
+	// partitions under their own names. See GPUs.BothWays for the exception.
 	Installed Amounts `json:"installed"`
 	// Healthy is Installed without the devices that have failed.
 	Healthy Amounts `json:"healthy"`
@@ -63,6 +63,9 @@ type GPUs struct {
 	Sharing       Sharing `json:"sharing,omitempty"`
 	// SlotsPerCard is how many jobs may share one card, and 0 if that is not fixed.
 	SlotsPerCard Amount `json:"slotsPerCard,omitempty"`
+	// BothWays counts the cards behind SharedGPU that a job can also have whole or as partitions. They
+	// count under those too, and the node's Used has under each what the other's jobs have made unavailable.
+	BothWays Amount `json:"bothWays,omitempty"`
 	// RequestAs is the resource that a pod names to get one of these cards or
 	// slots, such as "amd.com/gpu". It is empty for cards offered only through DRA.
 	RequestAs string `json:"requestAs,omitempty"`
@@ -170,12 +173,6 @@ func (n Node) busy() bool {
 		}
 	}
 	return false
-}
-
-// OffersCardsBothWays reports whether a job can have any of the node's cards whole, though they are shared too.
-// They then count under both GPU and SharedGPU, and Used has under each what the other's jobs have made unavailable.
-func (n Node) OffersCardsBothWays() bool {
-	return n.Installed[SharedGPU] > 0 && n.GPU.Cards > 0 && n.Installed[GPU] == n.GPU.Cards
 }
 
 // TakesWork reports whether a new job may start on the node.

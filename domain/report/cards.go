@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 
@@ -94,9 +93,8 @@ func cardsBehind(node domain.Node) domain.Amounts {
 		case installed == 0 || !r.IsGPU():
 		case r == domain.GPU:
 			cards[r] = installed.Times(wholeCard)
-		case r == domain.SharedGPU && node.OffersCardsBothWays():
-			perCard := cmp.Or(node.GPU.MemoryPerCard, node.GPU.SlotsPerCard.Times(domain.SharedGiB)) // a slot of unknown size counts as 1 GiB
-			cards[r] = min(domain.DivideUp(installed, max(perCard, 1)), node.GPU.Cards).Times(wholeCard)
+		case r == domain.SharedGPU && node.GPU.BothWays > 0:
+			cards[r] = node.GPU.BothWays.Times(wholeCard)
 		default:
 			parts, sizes = append(parts, r), append(sizes, installed.Times(sliceSize(r)))
 		}

@@ -81,6 +81,9 @@ func countResources(node *domain.Node, installed, used tres, features []string) 
 		gpus.Sharing = domain.MIG
 		node.Notes = append(node.Notes, "Slurm does not count the physical cards, so their number is estimated from the MIG slices.")
 	}
+	if installed[tresShard] > 0 { // without a whole card, they are on the slices
+		gpus.BothWays = min(cmp.Or(shardedCards(installed, installed), gpus.Cards), gpus.Cards)
+	}
 	if whole > 0 && installed[tresShard] > 0 {
 		gpus.Sharing, gpus.SlotsPerCard = shards, domain.DivideUp(installed[tresShard], shardedCards(installed, installed))
 		if gpus.MemoryPerCard == 0 {

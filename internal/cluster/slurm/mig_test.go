@@ -31,6 +31,15 @@ func TestSlicesBesideCardsGetAQOSThatAdmitsNoCard(t *testing.T) {
 	assert.Contains(t, sample, " --gres=gpu:1g.10gb:1 ")
 }
 
+func TestAProfileWithASignGetsAQOSThatCanBeWritten(t *testing.T) {
+	plan := planOf(func(q *domain.Queue) { q.Quota["nvidia.com/mig-1g.10gb+me"] = domain.LimitOf(1) })
+	l := sampleLayout(stateOf(plan, readNodes(t, nodeText("a", "Partitions=gpu Gres=gpu:a100:3,gpu:nvidia_a100_1g.10gb+me:1"))))
+	for _, e := range l.entries {
+		assert.True(t, e.key.plain(), e.key)
+	}
+	assert.Equal(t, "lab.default.q.1g.10gb_me,lab.q", l.entries[len(l.entries)-1].settings[qosList])
+}
+
 func TestSlicesAloneRaiseTheLimitOnGPUs(t *testing.T) {
 	state := slicesOn(t, "gpu:1g.10gb:7,gpu:3g.40gb:2")
 	assert.Contains(t, manifests(t, state), " GrpTRES=gres/gpu=4,gres/gpu:1g.10gb=4,gres/gpu:3g.40gb=0 ")

@@ -18,6 +18,9 @@ const (
 // plainName is a name that Slurm's commands take as one name: not as a list, a range, a quotation or an option.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._@-]*$`)
 
+// notPlain is a character that no plainName has.
+var notPlain = regexp.MustCompile(`[^A-Za-z0-9._@-]`)
+
 // names makes the names of what Allot writes for the cluster of this name.
 // No name in a plan has a dot, so no two come out the same.
 type names string
@@ -43,9 +46,10 @@ func (n names) protectedQOS(pool, queue string) string {
 	return shorten(string(n), pool, queue, "protected")
 }
 
-// sliceQOS reads as "lab.default.vision.1g.10gb".
+// sliceQOS reads as "lab.default.vision.1g.10gb", and ends in "1g.10gb_me" for the profile "1g.10gb+me".
 func (n names) sliceQOS(pool, queue string, slice domain.Resource) string {
-	return shorten(string(n), pool, queue, strings.ToLower(strings.TrimPrefix(string(slice), migPrefix)))
+	profile := strings.ToLower(strings.TrimPrefix(string(slice), migPrefix))
+	return shorten(string(n), pool, queue, notPlain.ReplaceAllString(profile, "_"))
 }
 
 // mayOwn reports whether an account's name starts like those of Allot's, shortened or not.

@@ -116,6 +116,20 @@ func TestACardWithShardsCanBeHadWhole(t *testing.T) {
 	}
 }
 
+func TestShardsAndSlicesOnOneNodeAreChargedAsTheirOwnCards(t *testing.T) {
+	for gres, want := range map[string]domain.Amounts{
+		"gpu:a100:3,gpu:a100_1g.10gb:7,shard:a100:12": {domain.GPU: 3e6, domain.SharedGPU: 3e6, "nvidia.com/mig-1g.10gb": 1e6},
+		"gpu:a100_1g.10gb:14,shard:28":                {domain.SharedGPU: 2e6, "nvidia.com/mig-1g.10gb": 2e6},
+	} {
+		inventory := readNodes(t, nodeText("n", "Gres="+gres))
+		state := stateOf(planOf(func(*domain.Queue) {}), inventory)
+		for r, millionths := range want {
+			all := domain.Placed{Node: "n", Pool: domain.DefaultPool, Requests: domain.Amounts{r: inventory.Nodes[0].Installed[r]}}
+			assert.Equal(t, map[string]domain.Amount{"a100": millionths}, report.CardsOf(state, all), "%s of %s", r, gres)
+		}
+	}
+}
+
 // nodesJSON2205 is the same node as nodesJSON, in v0.0.38 of slurmrestd, which does not tell what is kept for the system.
 const nodesJSON2205 = `{"nodes": [{"name": "n", "state": "idle", "state_flags": ["CLOUD"], "partitions": ["main", "long"], "active_features": "ib,rack=a",
 	"cpus": 62, "real_memory": 523264, "gres": "gpu:h100:4", "gres_used": "gpu:h100:0(IDX:N\/A)", "tres_used": null}]}`
