@@ -29,7 +29,8 @@ func (Dialect) Manifests(ctx context.Context, state *domain.State) ([]byte, erro
 	owner := owned.Owner(state.Cluster.Name)
 	var file bytes.Buffer
 	fmt.Fprintf(&file, manifestsHeader, owner)
-	if err := owned.WriteManifests(ctx, &file, owner, slices.Concat(queueObjects(state), hyperNodeObjects(state), memberObjects(state, owner, nil))); err != nil {
+	objects := slices.Concat(queueObjects(state), hyperNodeObjects(state), evictsNoneObjects(state.Plan), memberObjects(state, owner, nil))
+	if err := owned.WriteManifests(ctx, &file, owner, objects); err != nil {
 		return nil, err
 	}
 	owned.WriteNodeLabels(&file, nodeLabels(state.Capacity), NodeGroupLabel, formerGroupLabel)

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
@@ -14,6 +16,20 @@ import (
 
 // evictsNoneClass is the PriorityClass in deploy/rbac-volcano.yaml whose pods Volcano evicts no one for.
 const evictsNoneClass = "allot-evicts-none"
+
+type priorityClassBody struct {
+	Value            int                     `json:"value"`
+	PreemptionPolicy corev1.PreemptionPolicy `json:"preemptionPolicy"`
+}
+
+// evictsNoneObjects returns that class for a file, whose cluster may never have had Allot's rights applied.
+func evictsNoneObjects(plan domain.Plan) []*owned.Object {
+	if !hasTopology(plan) {
+		return nil
+	}
+	kind := &owned.Kind{Name: "PriorityClass", Resource: schema.GroupVersionResource{Group: "scheduling.k8s.io", Version: "v1", Resource: "priorityclasses"}}
+	return []*owned.Object{{Key: owned.Key{Kind: kind, Name: evictsNoneClass}, Body: priorityClassBody{PreemptionPolicy: corev1.PreemptNever}}}
+}
 
 func hasTopology(plan domain.Plan) bool { return len(tiersOf(plan)) > 0 }
 

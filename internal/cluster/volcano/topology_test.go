@@ -47,3 +47,10 @@ func TestHyperNodes(t *testing.T) {
 		"allot-east--r1--t1 is tier 1, a tray: n6",
 	}, found)
 }
+
+func TestAFileHasTheClassThatItsPolicyDemands(t *testing.T) {
+	plan := domain.Plan{Pools: map[string]domain.Pool{domain.DefaultPool: {Topology: []string{"rack"}}}}
+	file, err := Dialect{}.Manifests(t.Context(), domain.NewState(domain.Cluster{Name: "lab"}, plan.Tidy(), domain.Inventory{}, nil))
+	require.NoError(t, err)
+	assert.Regexp(t, `apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata:\n(  .*\n)*  name: allot-evicts-none\npreemptionPolicy: Never\nvalue: 0\n`, string(file))
+}

@@ -13,7 +13,7 @@ metadata:
 {{- $object := . | replace ": allot-system" (printf ": %q" $.Release.Namespace) | replace ":allot-system:" (printf ":%s:" $.Release.Namespace) | fromYaml }}
 {{- if not (has $object.kind (list "Namespace" "ServiceAccount")) }}
 {{- /* The plan stays in force after an uninstall, so its members must still be able to submit. */}}
-{{- if contains "member" $object.metadata.name }}
+{{- if or (contains "member" $object.metadata.name) (eq $object.kind "PriorityClass") }}
 {{- $_ := merge $object.metadata (dict "annotations" (dict "helm.sh/resource-policy" "keep")) }}
 {{- end }}
 ---
