@@ -129,8 +129,14 @@ func (r *rig) testRackJob(t *testing.T, ledger *conformance.Ledger) {
 	ledger.Submit(t, 1, jobOn("gpu-1", "b", 1))
 	ledger.Settles(t, conformance.ByQueue, conformance.Counts{"b": 4})
 
-	evicting := strings.Replace(naming("Job", "allot-queue-a"), "spec: {", "spec: {networkTopology: {highestTierName: "+rack+"}, ", 1)
-	assert.ErrorContains(t, r.try(t, owned.Namespace(ann), evicting, ann), "set spec.priorityClassName to allot-evicts-none")
+	const within = "networkTopology: {highestTierName: " + rack + "}"
+	job := naming("Job", "allot-queue-a")
+	for _, evicting := range []string{
+		strings.Replace(job, "spec: {", "spec: {"+within+", ", 1),
+		strings.Replace(job, "replicas: 1, ", "replicas: 1, partitionPolicy: {totalPartitions: 1, partitionSize: 1, "+within+"}, ", 1),
+	} {
+		assert.ErrorContains(t, r.try(t, owned.Namespace(ann), evicting, ann), "set spec.priorityClassName to allot-evicts-none", evicting)
+	}
 	ledger.Submit(t, 1, conformance.Job{Queue: "a", User: ann, Pods: 2, Pod: domain.Amounts{domain.GPU: 2}, Within: rack})
 	r.waitsFor(t, explain.WaitPoolFull, "evicts no one for a job that stays within")
 	ledger.Settles(t, conformance.ByQueue, conformance.Counts{"b": 4})

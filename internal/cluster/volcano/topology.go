@@ -117,8 +117,12 @@ func topologyValidations(plan domain.Plan) []admissionv1.Validation {
 	if !hasTopology(plan) {
 		return nil
 	}
+	// The whole job can ask for it, or each part of a Job's task, or of a PodGroup.
+	const isHard = ".?networkTopology.?mode.orValue('') == 'hard'"
 	return []admissionv1.Validation{{
-		Expression: "!variables.submitted || size(variables.named) == 0 || variables.it.spec.?networkTopology.?mode.orValue('') != 'hard' ||" +
+		Expression: "!variables.submitted || size(variables.named) == 0 || !(variables.it.spec" + isHard + " ||" +
+			" variables.it.spec.?tasks.orValue([]).exists(task, task.?partitionPolicy" + isHard + ") ||" +
+			" variables.it.spec.?subGroupPolicy.orValue([]).exists(group, group" + isHard + ")) ||" +
 			" variables.it.spec.?priorityClassName.orValue('') == '" + evictsNoneClass + "' &&" +
 			" variables.parts.all(part, part.spec.?priorityClassName.orValue('') in ['', '" + evictsNoneClass + "'])",
 		Message: "Volcano would evict others in vain for a job with a hard networkTopology: set spec.priorityClassName to " + evictsNoneClass + ", and no other on its tasks",
