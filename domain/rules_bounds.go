@@ -59,6 +59,10 @@ func (c *checker) breaches(plan Plan, capacity *Capacity) []breach {
 		}
 	}
 	for _, pool := range capacity.Pools {
+		twice := cardsPromisedTwice(pool)
+		note("cards promised once", pool.Root.part(), GPU, twice, func() (culprit, string) {
+			return bounds{c, pool.Root, GPU}.promisedTwice(twice)
+		})
 		for a := range pool.Root.All() {
 			for _, r := range pool.Resources {
 				b, f := bounds{c, a, r}, a.Figures.Of(r)
@@ -258,4 +262,30 @@ func (b bounds) childrenAboveParent() (at culprit, message string) {
 		return at, fmt.Sprintf("Minimum %s can be at most %s: %s has %s to guarantee, and %s of that went to %s. That is %s too many.",
 			r.Noun(), r.Format(has.Minus(taken)), parent, r.Format(has), r.Format(taken), ListHolders(others, b.sees), excess)
 	}
+}
+
+// cardsPromisedTwice counts those that a pool's minimums need both whole and to share.
+func cardsPromisedTwice(pool *PoolCapacity) Amount {
+	var cards, memory Amount
+	for i := range pool.Nodes {
+		if node := &pool.Nodes[i]; node.GPU.BothWays > 0 && node.Installed[GPU] > 0 {
+			cards, memory = cards.Plus(min(node.GPU.BothWays, node.Installed[GPU])), memory.Plus(node.Installed[SharedGPU])
+		}
+	}
+	if memory == 0 {
+		return 0
+	}
+	shared := min(pool.Root.Claimed(SharedGPU).Minus(pool.Installed[SharedGPU].Minus(memory)), memory)
+	whole := min(pool.Root.Claimed(GPU).Minus(pool.Installed[GPU].Minus(cards)), cards)
+	return DivideUp(shared.Times(cards), memory).Plus(whole).Minus(cards)
+}
+
+func (b bounds) promisedTwice(cards Amount) (at culprit, message string) {
+	at = b.field(b.a, ColumnMin)
+	for _, b.r = range []Resource{GPU, SharedGPU} {
+		if edited, _ := b.editedChild(); edited != nil {
+			at = b.field(edited, ColumnMin)
+		}
+	}
+	return at, fmt.Sprintf("The minimums in pool %s would promise %s both whole and to share. Lower those of one kind.", Quote(b.a.Pool), Count(int(cards), "card", "cards"))
 }
