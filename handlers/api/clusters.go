@@ -53,7 +53,7 @@ type Cluster struct {
 
 // Source is where a cluster's nodes come from. Credentials are never shown.
 type Source struct {
-	Kind      domain.SourceKind `json:"kind" enum:"file,kubeconfig,in-cluster,commands,simulated"`
+	Kind      domain.SourceKind `json:"kind" enum:"file,kubeconfig,in-cluster,commands,address,simulated"`
 	URL       string            `json:"scheduler_url,omitempty"`
 	Namespace string            `json:"scheduler_namespace,omitempty"`
 	User      string            `json:"scheduler_user,omitempty"`

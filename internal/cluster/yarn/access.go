@@ -42,6 +42,21 @@ func isOneName(name string) bool {
 	return !strings.Contains(name, ",") && !strings.Contains(name, "${")
 }
 
+func isOneUser(name string) bool { return isOneName(name) && !strings.Contains(name, " ") }
+
+// limits keep out of a plan what checkListed refuses, since one such name would hold up the changes to every queue.
+type limits struct{}
+
+// Measure counts those names.
+func (limits) Measure(cluster domain.Cluster, plan domain.Plan, _ *domain.Capacity) []domain.Measure {
+	users, groups := domain.Measure{What: "users with a comma, a space or `${` in their name"}, domain.Measure{What: "groups with a comma or `${` in their name"}
+	for _, q := range plan.Queues {
+		users.Count += len(domain.Keep(q.Members, func(name string) bool { return !isOneUser(cluster.Identity.User(name)) }))
+		groups.Count += len(domain.Keep(q.Groups, func(name string) bool { return !isOneName(cluster.Identity.Group(name)) }))
+	}
+	return []domain.Measure{users, groups}
+}
+
 // checkListed refuses a name that would let in someone else.
 func checkListed(plan domain.Plan, id domain.ClusterIdentity) error {
 	for _, name := range domain.SortedNames(plan.Queues) {
@@ -49,7 +64,7 @@ func checkListed(plan domain.Plan, id domain.ClusterIdentity) error {
 			return domain.Refuse(domain.ErrInUse, "Queue %s cannot have %s on its access list, since YARN takes no %s.", domain.Quote(name), domain.Quote(listed), why)
 		}
 		for _, member := range plan.Queues[name].Members {
-			if user := id.User(member); !isOneName(user) || strings.Contains(user, " ") {
+			if user := id.User(member); !isOneUser(user) {
 				return refuse(user, "comma, space or `${` in a user's name")
 			}
 		}

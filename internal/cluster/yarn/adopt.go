@@ -23,8 +23,13 @@ func (s *scheduler) Existing(ctx context.Context) ([]textfile.File, error) {
 	return c.files()
 }
 
+// files leaves out the passing exemptions, which an import would keep for good.
 func (c config) files() ([]textfile.File, error) {
-	text, err := writeProperties(c)
+	lasting := maps.Clone(c)
+	for _, path := range splitList(c[sparedMark]) {
+		delete(lasting, prefix+path+"."+exemptKey)
+	}
+	text, err := writeProperties(lasting)
 	return []textfile.File{{Name: Dialect{}.ManifestFile().Name, Content: text}}, err
 }
 
@@ -114,6 +119,14 @@ func (s *scheduler) Uninstall(ctx context.Context) error {
 	}
 	maps.DeleteFunc(before, func(name, _ string) bool { return isGlobal(name) })
 	t := newTransition(s.rm, present, domain.Union(before, present.othersGlobals()))
+	if err = t.withdraw(ctx); err != nil {
+		return errors.Join(err, t.reopen(ctx))
+	}
+	return nil
+}
+
+// withdraw makes the transition at once, or refuses.
+func (t *transition) withdraw(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{t.count, t.stop} { // one may be submitted between the two
 		if err := step(ctx); err != nil {
 			return err

@@ -1,11 +1,16 @@
 package yarn
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -39,6 +44,9 @@ func (s *scheduler) apply(ctx context.Context, state *domain.State, present conf
 	if len(t.leaving) > 0 { // if this ends halfway, the stops were Allot's own
 		s.inPlace = nil
 	}
+	if s.refused.standsFor(t) {
+		return s.refused.err
+	}
 	if err := t.stop(ctx); err != nil {
 		return err
 	}
@@ -53,6 +61,10 @@ func (s *scheduler) apply(ctx context.Context, state *domain.State, present conf
 		report.Warnings = append(report.Warnings, fmt.Sprintf("YARN does not let go of %s, which the plan lacks and Allot has stopped: %s", domain.ListNames(t.leaving), message))
 		err = nil
 	}
+	if _, refused := refusal(err, http.StatusBadRequest); refused && !maps.Equal(t.open, t.present) {
+		s.refused = refusedTransition{t.open, t.target, errors.Join(err, t.reopen(ctx)), time.Now()}
+		return s.refused.err
+	}
 	report.Warnings = append(report.Warnings, t.warnings(kept)...)
 	if err != nil {
 		return err
@@ -64,6 +76,20 @@ func (s *scheduler) apply(ctx context.Context, state *domain.State, present conf
 	return nil
 }
 
+// refusalLife is how long Allot does not try the same transition again, since each try closes the leaving queues for a moment.
+const refusalLife = 5 * time.Minute
+
+// refusedTransition is the last that YARN refused after queues had been stopped for it.
+type refusedTransition struct {
+	from, to config
+	err      error
+	at       time.Time
+}
+
+func (r refusedTransition) standsFor(t *transition) bool {
+	return time.Since(r.at) < refusalLife && maps.Equal(r.from, t.present) && maps.Equal(r.to, t.target)
+}
+
 func (s *scheduler) checkOwner(present config) error {
 	if owner := present[ownerMark]; owner != "" && owner != s.name {
 		return domain.Refuse(domain.ErrInUse, "Allot manages this ResourceManager as the cluster %s, and YARN has only one tree of queues. "+
@@ -72,10 +98,26 @@ func (s *scheduler) checkOwner(present config) error {
 	return nil
 }
 
+// checkOthers refuses to write over a queue that someone else has added, unless the plan has it from an import.
+func checkOthers(state *domain.State, present, target config) error {
+	isImported := func(path string) bool {
+		_, kept := state.Plan.Unmodelled[Kind][keptKey(holdersByPath(state)[path], userLimitKey)]
+		return kept
+	}
+	found := present.byQueue()
+	for _, path := range target.paths(rootPath) {
+		if found[path] != nil && !present.owns(path) && !slices.ContainsFunc(present.paths(path), isImported) {
+			return domain.Refuse(domain.ErrInUse, "Someone else has added the queue %s to YARN, and the plan has one of that name. "+
+				"Import YARN's configuration to take it over, or remove one of the two.", domain.Quote(path))
+		}
+	}
+	return nil
+}
+
 // prepare marks the queues that Allot takes over before it changes any, so that what it found is safe however far it gets.
 func (s *scheduler) prepare(ctx context.Context, state *domain.State, present config) (*transition, error) {
 	target, err := marked(state, present)
-	if err != nil {
+	if err := cmp.Or(err, checkOthers(state, present, target)); err != nil {
 		return nil, err
 	}
 	if countsMemoryAlone(present) != countsMemoryAlone(target) {

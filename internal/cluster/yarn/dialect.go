@@ -24,7 +24,7 @@ var _ cluster.Dialect = Dialect{}
 func (Dialect) Info() domain.SchedulerInfo {
 	return domain.SchedulerInfo{
 		Kind: Kind, Name: "YARN", Connection: domain.ThroughAddress,
-		WholeCores: true,
+		WholeCores: true, Limits: limits{},
 	}
 }
 

@@ -24,6 +24,8 @@ const (
 	globalsMark = allotPrefix + "globals"
 	// calculatorMark has the start time of the ResourceManager under which the calculator was last changed.
 	calculatorMark = allotPrefix + "calculator-changed"
+	// sparedMark lists the queues that Allot has exempted from preemption for now.
+	sparedMark = allotPrefix + "spared"
 	// queueMark, followed by a path, has the Key of the holder that the queue stands or stood for, or else inherited.
 	queueMark = allotPrefix + "queue."
 	inherited = "inherited"
@@ -92,6 +94,7 @@ func marked(state *domain.State, present config) (config, error) {
 	if present[ownerMark] == "" && present[beforeMark] == "" {
 		c[beforeMark] = present.pack()
 	}
+	c.spare(state)
 	holders := holdersByPath(state)
 	for _, path := range c.paths(rootPath) {
 		c[queueMark+path] = holders[path].Key()

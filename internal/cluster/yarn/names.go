@@ -31,6 +31,7 @@ const (
 	userFloorKey     = "minimum-user-limit-percent"
 	applicationsKey  = "maximum-applications"
 	mastersKey       = "maximum-am-resource-percent"
+	exemptKey        = "disable_preemption"
 	orderingKey      = "ordering-policy"
 )
 

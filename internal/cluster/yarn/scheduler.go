@@ -18,6 +18,7 @@ type scheduler struct {
 	site    site
 	// inPlace is what YARN was last known to have as planned, so that a change to it is seen as someone else's.
 	inPlace config
+	refused refusedTransition
 }
 
 var _ cluster.Scheduler = (*scheduler)(nil)

@@ -15,6 +15,8 @@ import (
 type transition struct {
 	rm              *manager
 	present, target config
+	// open is the configuration before the leaving queues were stopped.
+	open config
 	// foreign has the queues that someone else has added to Allot's tree, and leaving those of Allot's
 	// that the target lacks, or has as the other of leaf and parent. Parents come before their children.
 	foreign, leaving []string
@@ -23,7 +25,7 @@ type transition struct {
 }
 
 func newTransition(rm *manager, present, target config) *transition {
-	t := &transition{rm: rm, present: present, target: target}
+	t := &transition{rm: rm, present: present, open: present, target: target}
 	wanted := target.byQueue()
 	for _, path := range present.paths(rootPath)[1:] {
 		switch _, stays := wanted[path]; {
@@ -61,8 +63,12 @@ func (t *transition) count(ctx context.Context) error {
 
 // stop closes the leaving queues, and counts their applications once no more can come.
 func (t *transition) stop(ctx context.Context) error {
+	closing, err := t.closing(ctx)
+	if err != nil {
+		return err
+	}
 	stopped := maps.Clone(t.present)
-	for _, path := range t.leaving {
+	for _, path := range closing {
 		if !t.shelters(path) {
 			stopped.set(path, stateKey, "STOPPED")
 		}
@@ -72,6 +78,22 @@ func (t *transition) stop(ctx context.Context) error {
 	}
 	t.present = stopped
 	return t.count(ctx)
+}
+
+// closing lists the leaving queues, or only those that hold up the target, since until then the rest have no successors.
+func (t *transition) closing(ctx context.Context) ([]string, error) {
+	wanted := t.target.byQueue()
+	isWanted := func(path string) bool { return wanted[path] != nil }
+	if !slices.ContainsFunc(t.leaving, isWanted) {
+		return t.leaving, nil
+	}
+	err := t.count(ctx)
+	if blocking := domain.Keep(t.draining(), isWanted); len(blocking) > 0 {
+		return domain.Keep(t.leaving, func(path string) bool {
+			return slices.ContainsFunc(blocking, func(top string) bool { return isWithin(path, top) })
+		}), err
+	}
+	return t.leaving, err
 }
 
 // draining lists the leaving queues that cannot go yet.
@@ -85,13 +107,20 @@ func (t *transition) finish(ctx context.Context, kept []string) error {
 	if err != nil {
 		return err
 	}
+	return t.write(ctx, next, t.rm.change)
+}
+
+// reopen undoes stop, so that a cluster is not left with neither its old queues nor its new ones.
+func (t *transition) reopen(ctx context.Context) error { return t.write(ctx, t.open, t.rm.put) }
+
+func (t *transition) write(ctx context.Context, next config, change func(ctx context.Context, from, to config) error) error {
 	woken := maps.Clone(next)
 	for _, path := range next.paths(rootPath) { // without a state, a queue keeps the one that it has
 		if t.present.isStoppedAt(path) && !next.isStoppedAt(path) {
 			woken.set(path, stateKey, "RUNNING")
 		}
 	}
-	if err := t.rm.change(ctx, t.present, woken); err != nil {
+	if err := change(ctx, t.present, woken); err != nil {
 		return err
 	}
 	t.present = woken
@@ -129,7 +158,7 @@ func retired(properties map[string]string, c config, parent string) map[string]s
 	if inAmounts {
 		nothing = "[memory=0,vcores=0]"
 	}
-	kept := map[string]string{capacityKey: nothing, userLimitKey: "-1", "disable_preemption": "true"}
+	kept := map[string]string{capacityKey: nothing, userLimitKey: "-1", exemptKey: "true"}
 	for key, value := range properties {
 		switch _, set := kept[key]; {
 		case set, key == queuesKey, key == labelsKey:

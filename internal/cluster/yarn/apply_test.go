@@ -1,0 +1,162 @@
+package yarn
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"net/http"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/scenario"
+)
+
+// store is a ResourceManager that refuses any configuration that has a certain queue.
+type store struct {
+	sync.Mutex
+	config  config
+	refuses string
+	// stopped has the queues that are. As in YARN, one without a state keeps the one that it has.
+	stopped      map[string]bool
+	writes       int
+	applications []map[string]string
+}
+
+func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.Lock()
+	defer s.Unlock()
+	if r.Method == http.MethodPut {
+		s.put(w, r)
+		return
+	}
+	var properties []map[string]string
+	if r.URL.Path == api+"/scheduler-conf" {
+		for name, value := range s.config {
+			properties = append(properties, map[string]string{"name": name, "value": value})
+		}
+	}
+	_ = json.NewEncoder(w).Encode(map[string]any{"property": properties, "apps": map[string]any{"app": s.applications}})
+}
+
+func (s *store) put(w http.ResponseWriter, r *http.Request) {
+	var update struct {
+		Entries []struct {
+			Key   string `xml:"key"`
+			Value string `xml:"value"`
+		} `xml:"global-updates>entry"`
+	}
+	err := xml.NewDecoder(r.Body).Decode(&update)
+	next := maps.Clone(s.config)
+	for _, entry := range update.Entries {
+		next[entry.Key] = entry.Value
+	}
+	if err != nil || next.byQueue()[s.refuses] != nil {
+		http.Error(w, "not "+s.refuses, http.StatusBadRequest)
+		return
+	}
+	s.config, s.writes = next, s.writes+1
+	for _, path := range next.paths(rootPath) {
+		if state := next.of(path, stateKey); state != "" {
+			s.stopped[path] = isStopped(state)
+		}
+	}
+}
+
+func connected(t *testing.T) (*store, *scheduler) {
+	rm := &store{config: config{prefix + "root.queues": "legacy", prefix + "root.legacy.capacity": "100"}, stopped: map[string]bool{}}
+	return rm, newScheduler(managerAt(t, serve(t, rm.ServeHTTP)), "lab")
+}
+
+func live(steps ...scenario.Step) *domain.State {
+	return scenario.Given(append(steps, scenario.OnCluster(domain.Cluster{Name: "lab", Source: domain.SourceAddress}))...)
+}
+
+func TestOnlyTheQueueThatHoldsUpAChangeIsStopped(t *testing.T) {
+	rm, s := connected(t)
+	require.Empty(t, s.Apply(t.Context(), live(scenario.Queue("lab", ""), scenario.Queue("a", ""))).Failure)
+	rm.applications = []map[string]string{{"id": "application_1_1", "queue": "root.lab"}}
+	moved := live(scenario.Tenant("lab", ""), scenario.Queue("a", "tenant=lab"))
+	assert.Contains(t, s.Apply(t.Context(), moved).Failure, "until it is empty")
+	assert.True(t, rm.stopped["root.lab"])
+	assert.False(t, rm.stopped["root.a"], "its successor does not exist yet")
+
+	rm.applications = nil
+	require.Empty(t, s.Apply(t.Context(), moved).Failure)
+	assert.Equal(t, []string{"root", "root.lab", "root.lab.a"}, rm.config.paths(rootPath))
+}
+
+func TestSomeoneElsesQueueIsTakenOverOnlyByAnImport(t *testing.T) {
+	rm, s := connected(t)
+	require.Empty(t, s.Apply(t.Context(), live(scenario.Queue("legacy", ""))).Failure)
+	rm.config.set(rootPath, queuesKey, "guests,legacy")
+	rm.config.set("root.guests", capacityKey, "1w")
+	rm.config.set("root.guests", submittersKey, "bob")
+	found := maps.Clone(rm.config)
+	state := live(scenario.Queue("legacy", ""), scenario.Queue("guests", "users=ann"))
+	assert.Contains(t, s.Apply(t.Context(), state).Failure, "Someone else has added the queue `root.guests`")
+	assert.Equal(t, found, rm.config)
+
+	files, err := s.Existing(t.Context())
+	require.NoError(t, err)
+	read, err := Dialect{}.Import(files, state.Inventory)
+	require.NoError(t, err)
+	require.Empty(t, s.Apply(t.Context(), live(func(s *scenario.Scenario) { s.Plan = read.Plan })).Failure)
+	assert.True(t, rm.config.owns("root.guests"))
+}
+
+func TestARefusalLeavesNoQueueStopped(t *testing.T) {
+	rm, s := connected(t)
+	rm.refuses = "root.a"
+	withQueue := func(name string) *domain.State { return live(scenario.Queue(name, "")) }
+
+	assert.Contains(t, s.Apply(t.Context(), withQueue("a")).Failure, "not root.a")
+	assert.False(t, rm.stopped["root.legacy"])
+	assert.Empty(t, rm.config.of("root.legacy", stateKey))
+	writes := rm.writes
+	assert.Contains(t, s.Apply(t.Context(), withQueue("a")).Failure, "not root.a")
+	assert.Equal(t, writes, rm.writes, "the same is not tried again at once")
+
+	require.Empty(t, s.Apply(t.Context(), withQueue("b")).Failure)
+	rm.refuses = "root.legacy"
+	require.ErrorContains(t, s.Uninstall(t.Context()), "not root.legacy")
+	assert.False(t, rm.stopped["root.b"])
+}
+
+func TestALowerLimitHasNothingPreemptedByItself(t *testing.T) {
+	queue, running, waiting := scenario.Queue, scenario.Running, scenario.Waiting
+	lowered := queue("a", "quota.gpu=2")
+	for name, c := range map[string]struct {
+		steps  scenario.Steps
+		spared bool
+	}{
+		"within its limit":           {scenario.Steps{queue("a", "quota.gpu=12")}, false},
+		"above its quota":            {scenario.Steps{lowered}, true},
+		"above its tenant's maximum": {scenario.Steps{scenario.Tenant("lab", "max.gpu=2"), queue("a", "tenant=lab")}, true},
+		"there is room for another":  {scenario.Steps{lowered, waiting("b", "gpu=4")}, true},
+		"another wants only a loan":  {scenario.Steps{lowered, queue("b", "min.gpu=4"), running("b", "gpu=4"), waiting("b", "gpu=4")}, true},
+		"another lacks its minimum":  {scenario.Steps{lowered, waiting("b", "gpu=8")}, false},
+	} {
+		state := scenario.Given(append(scenario.Steps{queue("a", ""), queue("b", "min.gpu=8"), running("a", "gpu=12")}, c.steps...)...)
+		target, err := marked(state, config{})
+		require.NoError(t, err)
+		assert.Equal(t, c.spared, target.of(pathOf(state.Plan, domain.QueueHolder("a")), exemptKey) == "true", name)
+		assert.Empty(t, target.of("root.b", exemptKey), name)
+		files, err := target.files()
+		require.NoError(t, err)
+		assert.NotContains(t, string(files[0].Content), exemptKey, "an import must not keep it")
+	}
+}
+
+func TestAGroupThatYARNCannotListIsNotSaved(t *testing.T) {
+	state := scenario.Given(scenario.OnCluster(domain.Cluster{Source: domain.SourceFile, Scheduler: Dialect{}.Info()}), scenario.Queue("a", ""))
+	check := func(group string) error {
+		return domain.Check(state, scenario.Edited(state, scenario.EditQueue("a", func(q *domain.Queue) { q.Groups = []string{group} })), scenario.Roles)
+	}
+	require.NoError(t, check("Domain Users"))
+	assert.Contains(t, fmt.Sprint(check("cn=ml,ou=groups")), "groups with a comma")
+}
