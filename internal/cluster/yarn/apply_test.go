@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 
@@ -21,6 +22,7 @@ type store struct {
 	sync.Mutex
 	config  config
 	refuses string
+	version string
 	// stopped has the queues that are. As in YARN, one without a state keeps the one that it has.
 	stopped      map[string]bool
 	writes       int
@@ -40,7 +42,11 @@ func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			properties = append(properties, map[string]string{"name": name, "value": value})
 		}
 	}
-	_ = json.NewEncoder(w).Encode(map[string]any{"property": properties, "apps": map[string]any{"app": s.applications}})
+	reply := map[string]any{"clusterInfo": map[string]string{"resourceManagerVersion": s.version}, "apps": map[string]any{"app": s.applications}}
+	if properties != nil {
+		reply["property"] = properties
+	}
+	_ = json.NewEncoder(w).Encode(reply)
 }
 
 func (s *store) put(w http.ResponseWriter, r *http.Request) {
@@ -107,6 +113,21 @@ func TestSomeoneElsesQueueIsTakenOverOnlyByAnImport(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, s.Apply(t.Context(), live(func(s *scenario.Scenario) { s.Plan = read.Plan })).Failure)
 	assert.True(t, rm.config.owns("root.guests"))
+}
+
+func TestAnOldHadoopIsToldWhatItLacks(t *testing.T) {
+	for version, old := range map[string]bool{"2.10.2": true, "3.3.6": true, "3.4.2": false, "3.10.0": false} {
+		rm, s := connected(t)
+		rm.version = version
+		assert.Equal(t, old, strings.Contains(fmt.Sprint(s.Apply(t.Context(), live()).Warnings), "need 3.4"), version)
+	}
+}
+
+func TestASiteKeepsItsPaceOfPreemption(t *testing.T) {
+	target, err := marked(live(scenario.Queue("a", "")), config{pacePrefix + "total_preemption_per_round": "0.3"})
+	require.NoError(t, err)
+	assert.Equal(t, "0.3", target[pacePrefix+"total_preemption_per_round"])
+	assert.Equal(t, "1", target[pacePrefix+"natural_termination_factor"])
 }
 
 func TestARefusalLeavesNoQueueStopped(t *testing.T) {

@@ -75,11 +75,10 @@ func (ex *exporter) runs(h domain.Holder) bool {
 // pace has a round of preemption take back all that is owed. By default it takes a part, which of one card is none.
 // A plan that was imported keeps its site's pace.
 func (ex *exporter) pace() settings {
-	const preemption = "yarn.resourcemanager.monitor.capacity.preemption."
 	if len(ex.kept) > 0 || !hasThirdResource(ex.Capacity.Installed()) {
 		return nil
 	}
-	return settings{preemption + "natural_termination_factor": "1", preemption + "total_preemption_per_round": "1"}
+	return settings{pacePrefix + "natural_termination_factor": "1", pacePrefix + "total_preemption_per_round": "1"}
 }
 
 // calculator replaces one that counts memory alone, with which YARN does not start once it has a third resource.

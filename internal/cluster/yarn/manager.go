@@ -113,6 +113,7 @@ func (m *manager) call(ctx context.Context, r request) error {
 type infoReply struct {
 	Info struct {
 		State   string `json:"haState"`
+		Version string `json:"resourceManagerVersion"`
 		Started int64  `json:"startedOn"`
 	} `json:"clusterInfo"`
 }

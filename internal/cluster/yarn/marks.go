@@ -85,6 +85,9 @@ func marked(state *domain.State, present config) (config, error) {
 	c := present.othersGlobals()
 	var globals []string
 	for _, name := range domain.SortedNames(planned) {
+		if _, kept := state.Plan.Unmodelled[Kind][name]; strings.HasPrefix(name, pacePrefix) && !kept && c[name] != "" {
+			continue // the site's own pace goes before Allot's default
+		}
 		if c[name] = planned[name]; isGlobal(name) {
 			globals = append(globals, name)
 		}

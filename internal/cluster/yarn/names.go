@@ -10,6 +10,9 @@ import (
 // prefix starts the name of every property of the Capacity Scheduler.
 const prefix = "yarn.scheduler.capacity."
 
+// pacePrefix starts the names of the settings of preemption.
+const pacePrefix = "yarn.resourcemanager.monitor.capacity.preemption."
+
 // allotPrefix starts the names of Allot's own marks, which YARN ignores and an import leaves out.
 const allotPrefix = prefix + "allot."
 

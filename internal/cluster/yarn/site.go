@@ -3,6 +3,7 @@ package yarn
 import (
 	"context"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,10 +20,13 @@ const (
 	siteLife = 20 * time.Second
 )
 
+var tooOld = regexp.MustCompile(`^(2|3\.[0-3])\.`)
+
 // site has what the ResourceManager started with, which no API changes.
 type site struct {
 	read     time.Time
 	started  int64
+	version  string
 	settings map[string]string
 	// err is why the settings are not known.
 	err error
@@ -32,7 +36,7 @@ func readSite(ctx context.Context, rm *manager) site {
 	s := site{read: time.Now(), settings: map[string]string{}}
 	var info infoReply
 	s.err = rm.get(ctx, api+"/info", nil, &info)
-	s.started = info.Info.Started
+	s.started, s.version = info.Info.Started, info.Info.Version
 	for _, name := range []string{aclsSetting, preemptionSetting} {
 		if s.err == nil {
 			s.settings[name], s.err = rm.setting(ctx, name)
@@ -59,6 +63,10 @@ func (s *site) warnings(ctx context.Context, rm *manager, state *domain.State, w
 	}
 	if s.err != nil {
 		warnings = append(warnings, "Allot cannot tell whether YARN checks access lists and preempts: "+s.err.Error())
+	}
+	if tooOld.MatchString(s.version) {
+		warnings = append(warnings, "The ResourceManager is of Hadoop "+shown(s.version)+". Weights and amounts of GPUs need 3.4, so it may refuse or ignore them. "+
+			"Upgrade it, or import its configuration and keep to percentages.")
 	}
 	if s.isOff(aclsSetting) {
 		warnings = append(warnings, "YARN has `"+aclsSetting+"` false, so anyone can submit to any queue, whatever its members and groups. "+
