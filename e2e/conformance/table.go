@@ -203,6 +203,8 @@ func (s *suite) sharingRows() []row {
 			s.ledger.Settles(t, byQueueOfGPUJobs, Counts{"a": 8, "CPU only": cpuJobs})
 			_, before := s.ledger.Totals()
 			s.ledger.Submit(t, greedy, GPUJob("b", bob))
+			// Or a scheduler that takes nothing back for a weight could give the last free card to "a".
+			require.Eventually(t, func() bool { return s.ledger.Running(ByQueue)["b"] >= 8 }, Timeout, Tick)
 			s.ledger.Submit(t, greedy-8, GPUJob("a", ann))
 			s.ledger.Settles(t, byQueueOfGPUJobs, Counts{"a": 8, "b": 8, "CPU only": cpuJobs})
 			_, after := s.ledger.Totals()

@@ -71,9 +71,10 @@ func (s *site) testMinimum(t *testing.T) {
 	first := s.submit(t, "ann", inA, protected, "--gres=gpu:3")
 	s.awaitRunning(t, first)
 	if jobs[first] = "running"; s.must("squeue", "--noheader", "--Format=RestartCnt", "--jobs="+large) != "0" {
-		large, small = small, large
+		jobs[large] = "evicted"
+	} else {
+		jobs[small] = "evicted"
 	}
-	jobs[small] = "evicted"
 	s.awaitJobs(t, jobs)
 
 	// One more card is within the minimum, until the budget is spent.
