@@ -145,9 +145,13 @@ func TestEveryConfigurationKeepsItsQueuesAndMinimumsWithoutNodes(t *testing.T) {
 	forEveryPair(t, domain.Inventory{}, nil, func(t *testing.T, o outcome) {
 		assert.NotContains(t, o.report, "would refuse")
 		require.Equal(t, domain.SortedNames(o.plan.Queues), domain.SortedNames(o.back.Queues))
-		var rounding domain.Amounts
+		rounding := domain.Amounts{}
 		if strings.Contains(o.report, "the figures are rounded") {
 			rounding = domain.Amounts{domain.CPU: domain.Core - 1, domain.Memory: domain.MiB - 1}
+		}
+		if strings.Contains(o.report, "less a vCore and 1 MB for each sibling") {
+			siblings := domain.Amount(len(o.plan.Queues) - 1)
+			rounding.Add(domain.Amounts{domain.CPU: siblings * domain.Core, domain.Memory: siblings * domain.MiB})
 		}
 		for name, queue := range o.plan.Queues {
 			for r, amount := range minimums(queue) {

@@ -47,6 +47,7 @@ func newDriver(t *testing.T) *driver {
 	gpus := []domain.Component{{Kind: domain.GPUManager, Name: "NVIDIA device plugin"}, {Kind: domain.GPUSharing, Name: string(domain.HAMi)}}
 	d.cluster, err = simulated.New(simulated.Config{Inventory: domain.Inventory{Components: gpus}, Since: time.Now(), Workload: endless{}, Report: d.report})
 	require.NoError(t, err)
+	go d.cluster.Watch(t.Context(), func() {}) // or its time would stop with Allot
 
 	d.store, err = db.Open(t.Context(), db.Config{URL: newDatabase(t), Key: key, Schedulers: schedulers.All()})
 	require.NoError(t, err)

@@ -55,7 +55,7 @@ var support = domain.Supports{
 		How: "Weight and minimum are one setting there. Weights count only among siblings that have no minimums, and then also guarantee a share."},
 	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: {Fidelity: domain.Approximated,
-		How: "It is `capacity`, in whole vCores, less a vCore for each sibling that would have none. Loans are taken back only if the ResourceManager has preemption on, and by default not from a queue less than a tenth above its own. A free card stays idle on a node whose vCores are lent. In a pool rich in GPUs, a minimum of CPU or memory without one of GPUs can keep a user from the last cards."},
+		How: "It is `capacity`, in whole vCores, less a vCore and 1 MB for each sibling that would have none. Loans are taken back only if the ResourceManager has preemption on, and by default not from a queue less than a tenth above its own. A free card stays idle on a node whose vCores are lent. In a pool rich in GPUs, a minimum of CPU or memory without one of GPUs can keep a user from the last cards."},
 	domain.FeatureMaximum: {Fidelity: domain.Approximated,
 		How: "It is `maximum-capacity`, " + inWholeCores + " As an amount it names every resource, so a file must be exported again when nodes join."},
 	domain.FeatureReserved: {Fidelity: domain.Approximated,
