@@ -177,7 +177,8 @@ func (s *suite) createQueue(t *testing.T, name string, fields ...string) {
 	t.Helper()
 	form := formOf("name="+name, "cpu=10000", "memory=100000", "gpu_mode=unlimited", "users="+ann, "users="+bob)
 	maps.Copy(form, formOf(fields...))
-	require.NoError(t, s.try(t, "/queues", form))
+	// Allot takes a moment to see a namespace that is new.
+	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.NoError(c, s.try(t, "/queues", form)) }, Timeout, Tick)
 	t.Cleanup(func() {
 		s.ledger.Clear(t)
 		s.deleteQueue(t, name)

@@ -19,6 +19,7 @@ import (
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/account"
 	"github.com/allot-project/allot/domain/event"
+	"github.com/allot-project/allot/domain/idle"
 	"github.com/allot-project/allot/domain/report"
 	"github.com/allot-project/allot/domain/timed"
 	"github.com/allot-project/allot/handlers"
@@ -224,4 +225,5 @@ func (s scene) addAccess() {
 	require.NoError(s.t, err)
 	_, _, err = s.store.CreateToken(ctx, s.user(admin), account.NewToken{Name: long("token"), Days: 30}, time.Now())
 	require.NoError(s.t, err)
+	require.NoError(s.t, s.store.EditPrometheus(ctx, s.state().Cluster, &idle.SourceChange{URL: domain.Some(s.url + "/" + long("prometheus"))}, nil))
 }

@@ -23,6 +23,7 @@ const markedReplicaSet = `{apiVersion: apps/v1, kind: ReplicaSet, metadata: {nam
 // testMaxRunTime submits samples from before the queue had a limit, so they state none.
 func (r *rig) testMaxRunTime(t *testing.T) {
 	const seconds = "15"
+	r.setMaximum(t, 100)
 	earlier := r.run(t, task{name: "earlier", seconds: "infinity"})
 	r.awaitGPUs(t, 1, earlier)
 	r.post(t, queuePath, "max_run_time="+seconds+"s")
