@@ -100,7 +100,7 @@ var support = domain.Supports{
 	domain.FeatureWeight: approximated(
 		"Allot divides what no minimum claims by weight, again whenever demand changes. Idle minimums are lent first come, first served."),
 	domain.FeatureFairOverTime: approximated(
-		"Allot lowers the borrowing limits of those who have had more, which stops no job. While Allot is stopped, a queue that was waiting its turn keeps its lower limit."),
+		"Allot lowers the borrowing limits of those who have had more, which stops no job. If Allot crashes, a queue that was waiting its turn keeps its lower limit until Allot is back."),
 	domain.FeatureMinimum: enforced(
 		"Kueue evicts borrowers for a job that fits the minimum in every resource."),
 	domain.FeatureMaximum: enforced(
