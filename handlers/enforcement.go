@@ -3,10 +3,10 @@ package handlers
 import (
 	"bytes"
 	"errors"
-	"mime"
 	"net/http"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/views"
 )
 
@@ -78,8 +78,7 @@ func DownloadManifests(c *Call) error {
 		return err
 	}
 	file := c.Dialect.ManifestFile()
-	c.w.Header().Set("Content-Type", file.MediaType)
-	c.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": c.Cluster.Name + "-" + file.Name}))
+	httpd.Attach(c.w, c.Cluster.Name+"-"+file.Name, file.MediaType)
 	_, _ = c.w.Write(manifests) // a reader who has left is nothing to act on
 	return nil
 }

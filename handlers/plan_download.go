@@ -1,8 +1,7 @@
 package handlers
 
 import (
-	"mime"
-
+	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/internal/planfile"
 )
 
@@ -16,8 +15,7 @@ func DownloadPlan(c *Call) error {
 }
 
 func (c *Call) sendPlanFile(name string, content []byte) error {
-	c.w.Header().Set("Content-Type", planfile.MediaType)
-	c.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	httpd.Attach(c.w, name, planfile.MediaType)
 	_, _ = c.w.Write(content) // a reader who has left is nothing to act on
 	return nil
 }

@@ -1,10 +1,10 @@
 package handlers
 
 import (
-	"mime"
 	"slices"
 
 	"github.com/allot-project/allot/domain/ledger"
+	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/views"
 )
 
@@ -36,8 +36,7 @@ func DownloadStatement(c *Call) error {
 	if err != nil {
 		return err
 	}
-	c.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	c.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": view.FileName(c.Cluster.Name)}))
+	httpd.Attach(c.w, view.FileName(c.Cluster.Name), "text/csv; charset=utf-8")
 	_ = view.WriteCSV(c.w) // a reader who has left is nothing to act on
 	return nil
 }

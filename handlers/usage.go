@@ -1,13 +1,13 @@
 package handlers
 
 import (
-	"mime"
 	"net/url"
 	"slices"
 	"time"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/report"
+	"github.com/allot-project/allot/internal/httpd"
 	"github.com/allot-project/allot/views"
 )
 
@@ -41,8 +41,7 @@ func DownloadUsage(c *Call) error {
 	}
 	by, period := c.grouping(query), usage.Total.Period
 	name := c.Cluster.Name + "-gpu-hours-by-" + string(by) + "-" + period.From.Format(time.DateOnly) + ".csv"
-	c.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	c.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	httpd.Attach(c.w, name, "text/csv; charset=utf-8")
 	_ = usage.WriteCSV(c.w, by) // a reader who has left is nothing to act on
 	return nil
 }

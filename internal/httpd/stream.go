@@ -36,10 +36,15 @@ func StreamText(w http.ResponseWriter, text io.Reader) {
 	}
 }
 
-// StreamFile answers with a download that is too large to hold in memory.
-func StreamFile(w http.ResponseWriter, log *slog.Logger, name, mediaType string, write func(io.Writer) error) {
+// Attach has the answer saved as a file.
+func Attach(w http.ResponseWriter, name, mediaType string) {
 	w.Header().Set("Content-Type", mediaType)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}
+
+// StreamFile answers with a download that is too large to hold in memory.
+func StreamFile(w http.ResponseWriter, log *slog.Logger, name, mediaType string, write func(io.Writer) error) {
+	Attach(w, name, mediaType)
 	if err := write(w); err != nil {
 		log.Warn("a download broke off", "file", name, "error", err)
 		panic(http.ErrAbortHandler) // as in StreamText
