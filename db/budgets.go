@@ -34,7 +34,7 @@ func budgetLedger(ctx context.Context, q *query.Queries, state *domain.State, no
 		return budget.Ledger{Began: now, GPUTime: func(ledger.UseQuery) ([]ledger.Use, error) { return nil, nil }}, nil
 	}
 	gpuTime := func(ask ledger.UseQuery) ([]ledger.Use, error) { return l.gpuTime(ctx, ask, now) }
-	return budget.Ledger{Began: earlierOf(l.Began, l.Opens), GPUTime: gpuTime}, err
+	return budget.Ledger{Began: domain.Earlier(l.Began, l.Opens), GPUTime: gpuTime}, err
 }
 
 func readBudgets(ctx context.Context, q *query.Queries, state *domain.State, now time.Time) (budget.Reading, error) {

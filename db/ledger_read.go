@@ -95,7 +95,7 @@ func (l openLedger) tally(ctx context.Context, span domain.Interval, take func(d
 	t, err := l.startTally(ctx, span)
 	for err == nil && t.At.Before(span.Until) {
 		day := l.Date(t.At)
-		until := earlierOf(l.Start(day.Plus(0, 1)), span.Until)
+		until := domain.Earlier(l.Start(day.Plus(0, 1)), span.Until)
 		var steps []query.LedgerStep
 		if steps, err = l.q.ListLedgerSteps(ctx, query.ListLedgerStepsParams{ClusterID: l.cluster, Since: t.At, Until: until}); err != nil {
 			break
@@ -113,7 +113,7 @@ func (l openLedger) tally(ctx context.Context, span domain.Interval, take func(d
 // unsettled returns the entries of some days that the stored ones lack, up to now.
 func (l openLedger) unsettled(ctx context.Context, first, before domain.Date, now time.Time) (entries []ledger.Entry, err error) {
 	_, stored := l.Stored()
-	span := domain.Interval{From: laterOf(stored, l.Start(first)), Until: earlierOf(l.End(now), l.Start(before))}
+	span := domain.Interval{From: domain.Later(stored, l.Start(first)), Until: domain.Earlier(l.End(now), l.Start(before))}
 	err = l.tally(ctx, span, func(day domain.Date, times map[ledger.Charge]ledger.Times) error {
 		for charge, t := range times {
 			entries = append(entries, ledger.Entry{Day: day, Charge: charge, Times: t})
@@ -162,18 +162,4 @@ func (l openLedger) gpuTime(ctx context.Context, ask ledger.UseQuery, now time.T
 		uses = append(uses, use)
 	}
 	return uses, err
-}
-
-func earlierOf(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func laterOf(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

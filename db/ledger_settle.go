@@ -60,7 +60,7 @@ func settleSome(ctx context.Context, q *query.Queries, state *domain.State) (mor
 func (l openLedger) settle(ctx context.Context) error {
 	untrusted, stored := l.Stored()
 	first := l.Date(stored)
-	span := domain.Interval{From: l.Start(first), Until: earlierOf(l.Due(), l.Start(first.Plus(0, daysPerSettlement)))}
+	span := domain.Interval{From: l.Start(first), Until: domain.Earlier(l.Due(), l.Start(first.Plus(0, daysPerSettlement)))}
 	err := l.tally(ctx, span, func(day domain.Date, times map[ledger.Charge]ledger.Times) error {
 		// A change of zone can leave a date without any time of its own.
 		p := query.PutLedgerDayParams{ClusterID: l.cluster, First: string(min(untrusted, day)), Day: string(day)}

@@ -98,7 +98,7 @@ func (l openLedger) settledPart(ctx context.Context, month domain.Date) (part mo
 		}
 		first = next
 	}
-	part.until = laterOf(l.Start(month), earlierOf(stored, l.Start(month.Plus(1, 0))))
+	part.until = domain.Later(l.Start(month), domain.Earlier(stored, l.Start(month.Plus(1, 0))))
 	part.gone, err = l.gone(ctx, l.Start(month), part.until)
 	return part, err
 }

@@ -57,3 +57,19 @@ type Interval struct {
 func (i Interval) Covers(moment time.Time) bool {
 	return !moment.Before(i.From) && moment.Before(i.Until)
 }
+
+// Earlier is min for times. Of one instant in two zones, it returns a.
+func Earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Later is max for times. Of one instant in two zones, it returns a.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

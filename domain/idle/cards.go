@@ -73,7 +73,7 @@ func newSurvey(inventory domain.Inventory, all []Series, from, now time.Time) su
 }
 
 func (c *card) add(series Series, from, now time.Time) {
-	c.busy = later(c.busy, series.lastBusy())
+	c.busy = domain.Later(c.busy, series.lastBusy())
 	since, current := series.unbrokenSince(now)
 	if !current {
 		return
@@ -118,11 +118,4 @@ func (s survey) nodes(from time.Time) map[string][]CardUse {
 		slices.SortFunc(nodes[node], func(a, b CardUse) int { return cmp.Or(len(a.Index)-len(b.Index), cmp.Compare(a.Index, b.Index)) })
 	}
 	return nodes
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

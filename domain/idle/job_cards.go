@@ -95,7 +95,7 @@ func (r *round) covers(job domain.Job, own []holding) bool {
 // othersWork reports whether a card of the node that is not among own has worked in this round.
 func (r *round) othersWork(node string, own []holding) bool {
 	return slices.ContainsFunc(r.byNode[node], func(c *card) bool {
-		return !c.idleSince(later(r.From, r.Now.Add(-Overlap))) && !slices.ContainsFunc(own, func(h holding) bool { return h.card == c })
+		return !c.idleSince(domain.Later(r.From, r.Now.Add(-Overlap))) && !slices.ContainsFunc(own, func(h holding) bool { return h.card == c })
 	})
 }
 

@@ -64,7 +64,7 @@ func (in Round) Judge(before map[string]Watch) Findings {
 				continue
 			}
 			key := WatchKey(work)
-			watch := r.watch(work, before[key], later(from, work.WaitEnded()))
+			watch := r.watch(work, before[key], domain.Later(from, work.WaitEnded()))
 			if r.notify(work, before[key], &watch); watch.Cards.Held > 0 {
 				r.found.Watches[key] = watch
 			}

@@ -51,7 +51,7 @@ func (w Watch) Due(rule domain.IdleRule) bool {
 
 // stopAt can move with the queue's rule, but never to before what the notice said.
 func (w Watch) stopAt(rule domain.IdleRule) time.Time {
-	return later(w.Notice.StopAt, later(w.Notice.At, w.Since.Add(rule.After.Std())).Add(rule.Grace.Std()))
+	return domain.Later(w.Notice.StopAt, domain.Later(w.Notice.At, w.Since.Add(rule.After.Std())).Add(rule.Grace.Std()))
 }
 
 // Spares says why idle work would not be stopped now, and is empty if it would.

@@ -121,7 +121,7 @@ func (p *Part) See(s *domain.State, job domain.Job, m Moment) {
 func (p *Part) Miss(m Moment) {
 	if p.End == nil {
 		p.closeRuns(time.Time{}, m.Since)
-		p.End = &End{At: later(m.Since, p.latest()), Outcome: domain.Gone}
+		p.End = &End{At: domain.Later(m.Since, p.latest()), Outcome: domain.Gone}
 	}
 }
 
@@ -130,7 +130,7 @@ func (p *Part) Leave(s *domain.State, exit domain.Exit) {
 	if exit.Surmised && p.Job.ID != "" {
 		return
 	}
-	at := later(exit.At, exit.Job.Started)
+	at := domain.Later(exit.At, exit.Job.Started)
 	ends := exit.Outcome != "" && !p.admittedAfter(at) && // or it has been run again since
 		(exit.Outcome != domain.Gone || p.End == nil || p.End.Outcome == domain.Gone)
 	if ends || p.Job.ID == "" {
@@ -149,7 +149,7 @@ func (p *Part) Leave(s *domain.State, exit domain.Exit) {
 	if p.End == nil || p.End.Outcome != exit.Outcome {
 		p.End = &End{Outcome: exit.Outcome}
 	}
-	p.End.At = later(at, p.Job.Submitted)
+	p.End.At = domain.Later(at, p.Job.Submitted)
 	p.End.take(exit)
 }
 
@@ -242,7 +242,7 @@ func (p *Part) latest() time.Time {
 		return p.Job.Submitted
 	}
 	last := p.Runs[len(p.Runs)-1]
-	return later(last.Admitted, last.Until)
+	return domain.Later(last.Admitted, last.Until)
 }
 
 // AsLastRun returns the job with the times and the nodes of its latest run.
@@ -266,11 +266,4 @@ func (p *Part) Family() string {
 		return domain.Fingerprint([]string{j.Queue, j.Namespace, j.Kind, j.Name, j.Object})
 	}
 	return p.Job.Key()
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -40,7 +40,7 @@ func (k Kin) With(p Part) Kin {
 		return Kin{Key: k.Key, EndedParts: k.EndedParts}
 	}
 	if k.EndedParts++; !k.Ended.IsZero() {
-		k.Ended = later(k.Ended, p.End.At)
+		k.Ended = domain.Later(k.Ended, p.End.At)
 	}
 	return k
 }
@@ -98,8 +98,8 @@ func cover(spans []domain.Interval) (first time.Time, length time.Duration) {
 		if i == 0 {
 			first = span.From
 		}
-		length += max(span.Until.Sub(later(span.From, reached)), 0)
-		reached = later(reached, span.Until)
+		length += max(span.Until.Sub(domain.Later(span.From, reached)), 0)
+		reached = domain.Later(reached, span.Until)
 	}
 	return first, length
 }
@@ -199,7 +199,7 @@ func Visits(parts []Part, now time.Time) []Visit {
 				if !known || span.From.Before(v.From) {
 					v.From = span.From
 				}
-				v.Node, v.Pool, v.Until, v.Lasts = stay.Node, stay.Pool, later(v.Until, span.Until), v.Lasts || run.Until.IsZero() && stay.Until.IsZero()
+				v.Node, v.Pool, v.Until, v.Lasts = stay.Node, stay.Pool, domain.Later(v.Until, span.Until), v.Lasts || run.Until.IsZero() && stay.Until.IsZero()
 				v.Pods, pods[key] = v.Pods.Plus(stay.Pods.Minus(pods[key])), max(pods[key], stay.Pods)
 				v.Models = domain.SortedSet(append(v.Models, domain.SortedNames(stay.Cards)...))
 				byNode[key] = v

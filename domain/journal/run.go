@@ -41,7 +41,7 @@ func (r Run) Span(stay Stay, now time.Time) domain.Interval {
 	if !stay.Until.IsZero() && stay.Until.Before(until) {
 		until = stay.Until
 	}
-	return domain.Interval{From: stay.From, Until: later(stay.From, until)}
+	return domain.Interval{From: stay.From, Until: domain.Later(stay.From, until)}
 }
 
 // Placed is when the run's first pod got a node, and zero if none did.
@@ -52,7 +52,7 @@ func (r Run) Placed() time.Time {
 	return r.Stays[0].From
 }
 
-func (r *Run) close(at time.Time) { r.Until = later(at, r.Admitted) }
+func (r *Run) close(at time.Time) { r.Until = domain.Later(at, r.Admitted) }
 
 // place ends the stays of pods that have left their nodes, and begins those of pods that are new there.
 func (r *Run) place(s *domain.State, job domain.Job, m Moment) {
@@ -61,7 +61,7 @@ func (r *Run) place(s *domain.State, job domain.Job, m Moment) {
 	for _, p := range job.Placed {
 		arrived[place{p.Node, p.Pool}] = p
 	}
-	from := later(m.Now, r.Placed())
+	from := domain.Later(m.Now, r.Placed())
 	if len(r.Stays) == 0 {
 		from = job.WaitEnded()
 	}
@@ -105,7 +105,7 @@ func (r *Run) condense() {
 }
 
 func meanOf(stays []Stay) Stay {
-	mean := Stay{Placed: stays[0].Placed, Cards: map[string]domain.Amount{}, From: stays[0].From, Until: later(stays[0].From, stays[len(stays)-1].Until)}
+	mean := Stay{Placed: stays[0].Placed, Cards: map[string]domain.Amount{}, From: stays[0].From, Until: domain.Later(stays[0].From, stays[len(stays)-1].Until)}
 	mean.Requests = domain.Amounts{}
 	whole := domain.Amount(max(mean.Until.Sub(mean.From), 1))
 	for _, stay := range stays {

@@ -55,7 +55,7 @@ func (b Book) Start(day domain.Date) time.Time {
 	case day <= b.FirstOpen():
 		return b.Opens
 	default:
-		return later(start, b.Opens)
+		return domain.Later(start, b.Opens)
 	}
 }
 
@@ -73,7 +73,7 @@ func (b Book) Stored() (before domain.Date, until time.Time) {
 	until = b.Settled
 	for _, doubt := range []time.Time{b.Amended, b.Seen} { // Seen is earlier only if the clock has gone back
 		if !doubt.IsZero() && doubt.Before(b.Settled) {
-			until = earlier(until, b.Start(b.Date(doubt)))
+			until = domain.Earlier(until, b.Start(b.Date(doubt)))
 		}
 	}
 	if b.SettledIn != b.Calendar.String() || !until.After(b.Start(first)) {

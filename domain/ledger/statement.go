@@ -53,8 +53,8 @@ func (b Book) Open(month domain.Date, currency domain.Currency, now time.Time) S
 		Month: month, Interval: domain.Interval{From: b.Start(month), Until: b.Start(month.Plus(1, 0))},
 		Zone: b.Calendar.String(), Currency: currency, Decimals: currency.Decimals(), Began: b.Began,
 	}
-	s.Counted = later(earlier(b.End(now), s.Until), s.From)
-	if present := earlier(now.Truncate(time.Second), s.Until); s.Counted.Before(present) {
+	s.Counted = domain.Later(domain.Earlier(b.End(now), s.Until), s.From)
+	if present := domain.Earlier(now.Truncate(time.Second), s.Until); s.Counted.Before(present) {
 		s.Unseen = []domain.Interval{{From: s.Counted, Until: present}}
 	}
 	return s
@@ -92,7 +92,7 @@ func Price(prices domain.Prices, entries []Entry) []Line {
 // NoteUnseen adds the parts of some breaks that lie in the month, in order.
 func (s *Statement) NoteUnseen(breaks []domain.Interval) {
 	for _, b := range breaks {
-		if b = (domain.Interval{From: later(b.From, s.From), Until: earlier(b.Until, s.Counted)}); b.From.Before(b.Until) {
+		if b = (domain.Interval{From: domain.Later(b.From, s.From), Until: domain.Earlier(b.Until, s.Counted)}); b.From.Before(b.Until) {
 			s.Unseen = append(s.Unseen, b)
 		}
 	}

@@ -70,7 +70,7 @@ func (s Steps) move(step Step, by int64) {
 func (s Steps) Earliest() time.Time {
 	earliest := never
 	for step := range s {
-		earliest = earlier(earliest, step.At)
+		earliest = domain.Earlier(earliest, step.At)
 	}
 	return earliest
 }
@@ -85,18 +85,4 @@ func resourceOf(b domain.Billable, requests domain.Amounts) domain.Resource {
 		}
 	}
 	return domain.Resource(b)
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

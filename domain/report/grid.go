@@ -35,12 +35,12 @@ func (h History) Cell(step time.Duration, moment time.Time) Period {
 		era = e
 	}
 	day := domain.CalendarOf(era.Zone).Day(moment)
-	cell := Period{laterOf(day.From, era.Since), day.Until}
+	cell := Period{domain.Later(era.Since, day.From), day.Until}
 	if next < len(h.Eras) {
-		cell.To = earlierOf(cell.To, h.Eras[next].Since)
+		cell.To = domain.Earlier(h.Eras[next].Since, cell.To)
 	}
 	if step < Day {
-		cell = Period{laterOf(cell.From, moment.Truncate(step)), earlierOf(cell.To, moment.Truncate(step).Add(step))}
+		cell = Period{domain.Later(moment.Truncate(step), cell.From), domain.Earlier(moment.Truncate(step).Add(step), cell.To)}
 	}
 	return Period{cell.From.UTC(), cell.To.UTC()}
 }
@@ -95,16 +95,9 @@ func (h History) nearest(moment, now time.Time) time.Time {
 func (h History) points(p Period, width time.Duration, now time.Time) (points []Period) {
 	at := p.From
 	for _, part := range p.Split(width) {
-		if to := earlierOf(h.nearest(part.To, now), p.To); to.After(at) {
+		if to := domain.Earlier(p.To, h.nearest(part.To, now)); to.After(at) {
 			points, at = append(points, Period{at, to}), to
 		}
 	}
 	return points
-}
-
-func laterOf(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

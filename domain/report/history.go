@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"time"
+
+	"github.com/allot-project/allot/domain"
 )
 
 const (
@@ -58,7 +60,7 @@ func (h History) end(now time.Time) time.Time {
 // Buckets covers the closed part of a period, each minute of it once, with the
 // fewest buckets that are no wider than widest.
 func (h History) Buckets(p Period, widest time.Duration) []Bucket {
-	end, tiers := earlierOf(p.To, h.Closed), Tiers()
+	end, tiers := domain.Earlier(h.Closed, p.To), Tiers()
 	var buckets []Bucket
 	for at := p.From; at.Before(end); {
 		bucket := Bucket{Start: at, Step: SampleInterval}
@@ -70,11 +72,4 @@ func (h History) Buckets(p Period, widest time.Duration) []Bucket {
 		buckets, at = append(buckets, bucket), bucket.End()
 	}
 	return buckets
-}
-
-func earlierOf(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }

@@ -71,7 +71,7 @@ func (c PeriodChoice) Period(h History, calendar domain.Calendar, now time.Time)
 	if err != nil {
 		return Period{}, err
 	}
-	p.To = earlierOf(p.To, end)
+	p.To = domain.Earlier(end, p.To)
 	stored := func(moment, widened time.Time) time.Time {
 		if calendar.Day(moment).From.Equal(moment) {
 			widened = h.nearest(moment, end)
@@ -106,7 +106,7 @@ func (c PeriodChoice) read(end time.Time, calendar domain.Calendar) (p Period, e
 	case len(problems) > 0:
 	case !p.To.After(p.From):
 		problems.Add("to", "To must be after From.")
-	case earlierOf(p.To, end).Sub(p.From) > Retention:
+	case domain.Earlier(end, p.To).Sub(p.From) > Retention:
 		problems.Add("from", "A period can have at most %d days, which is as long as usage is kept.", Retention/Day)
 	}
 	return p, problems.Err()
@@ -145,9 +145,9 @@ func (p Period) Split(width time.Duration) []Period {
 		next := at.Truncate(width).Add(width)
 		if _, offset := at.Zone(); width > time.Hour {
 			wall := at.UTC().Add(time.Duration(offset) * time.Second)
-			next = laterOf(domain.FirstReading(wall.Truncate(width).Add(width), at.Location()), at.Add(time.Minute))
+			next = domain.Later(at.Add(time.Minute), domain.FirstReading(wall.Truncate(width).Add(width), at.Location()))
 		}
-		parts, at = append(parts, Period{at, earlierOf(next, p.To)}), next
+		parts, at = append(parts, Period{at, domain.Earlier(p.To, next)}), next
 	}
 	return parts
 }

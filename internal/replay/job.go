@@ -92,7 +92,7 @@ func length(run journal.Run, until time.Time) time.Duration {
 		return 0
 	}
 	if !run.Until.IsZero() {
-		until = earlier(until, run.Until)
+		until = domain.Earlier(until, run.Until)
 	}
 	return max(until.Sub(run.Placed()), 0)
 }
@@ -133,18 +133,4 @@ func (j Job) asOf(moment time.Time) sim.Job {
 		job.Done = max(job.Done-moment.Sub(job.PlacedAt), 0) // the model counts the present run itself
 	}
 	return job
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -195,13 +195,13 @@ func (p *player) advance(until time.Time) (err error) {
 	for {
 		next := until
 		if at, due := p.model.Next(); due {
-			next = earlier(next, at)
+			next = domain.Earlier(next, at)
 		}
 		if len(p.Revisions) > 0 {
-			next = earlier(next, p.Revisions[0].At)
+			next = domain.Earlier(next, p.Revisions[0].At)
 		}
 		if len(p.withdrawals) > 0 {
-			next = earlier(next, p.withdrawals[0].at)
+			next = domain.Earlier(next, p.withdrawals[0].at)
 		}
 		if err := p.step(next); err != nil || !next.Before(until) {
 			return err

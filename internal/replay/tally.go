@@ -60,7 +60,7 @@ func (t *tally) queue(name string) *queueTally {
 func (t *tally) start(job *domain.Job, at time.Time) {
 	q := t.queue(job.Queue)
 	if q.Started++; !at.Before(t.period.From) {
-		q.waits.add(at.Sub(later(job.Submitted, t.period.From)))
+		q.waits.add(at.Sub(domain.Later(job.Submitted, t.period.From)))
 	}
 }
 
@@ -71,14 +71,14 @@ func (t *tally) giveUp(job *domain.Job, at time.Time) {
 		q.Unstarted = append(q.Unstarted, job.Name)
 	}
 	if !at.IsZero() && !job.Paused {
-		q.waits.add(at.Sub(later(job.Submitted, t.period.From)))
+		q.waits.add(at.Sub(domain.Later(job.Submitted, t.period.From)))
 	}
 }
 
 // hold counts some pods' time on a node. cards is in millionths, by model.
 func (t *tally) hold(queue string, placed domain.Placed, cards map[string]domain.Amount, span domain.Interval) {
-	if span.From = later(span.From, t.period.From); !t.period.Until.IsZero() {
-		span.Until = earlier(span.Until, t.period.Until)
+	if span.From = domain.Later(span.From, t.period.From); !t.period.Until.IsZero() {
+		span.Until = domain.Earlier(span.Until, t.period.Until)
 	}
 	if !span.From.Before(span.Until) {
 		return
@@ -95,7 +95,7 @@ func (t *tally) hold(queue string, placed domain.Placed, cards map[string]domain
 	}
 	held := domain.NewHeld(cards, placed.Requests)
 	for i := len(t.eras) - 1; i >= 0 && span.From.Before(span.Until); i-- {
-		from := later(span.From, t.eras[i].from)
+		from := domain.Later(span.From, t.eras[i].from)
 		if !from.Before(span.Until) {
 			continue
 		}
@@ -139,7 +139,7 @@ func (t *tally) record(job Job) {
 	case job.Ended.IsZero():
 		t.giveUp(&job.Job.Job, end)
 	default:
-		t.giveUp(&job.Job.Job, earlier(job.Ended, end))
+		t.giveUp(&job.Job.Job, domain.Earlier(job.Ended, end))
 	}
 	for _, run := range job.Runs {
 		if run.Eviction != nil && run.Eviction.Cause != domain.EvictedByHold && t.period.Covers(run.Until) {
