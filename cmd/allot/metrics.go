@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -17,13 +18,17 @@ import (
 
 // metricsFlags say where Prometheus may read. Metrics name every queue, so without either flag there are none.
 type metricsFlags struct {
-	MetricsListen string `placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on an address of their own."`
-	MetricsToken  string `placeholder:"TOKEN" help:"Bearer token that /metrics requires. Without --metrics-listen, it is then served beside the console."`
+	MetricsListen   string `placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on an address of their own."`
+	MetricsToken    string `placeholder:"TOKEN" help:"Bearer token that /metrics requires. Without --metrics-listen, it is then served beside the console."`
+	MetricsProfiles bool   `help:"With --metrics-listen, also serve Go's profiles heap, allocs and profile (CPU) under /debug/pprof/."`
 }
 
 // endpoint takes the metrics' own port, if they have one.
 func (f metricsFlags) endpoint(ctx context.Context, log *slog.Logger) (e endpoint, err error) {
 	if f.MetricsListen == "" {
+		if f.MetricsProfiles {
+			return e, errors.New("--metrics-profiles needs --metrics-listen, because profiles are never served beside the console")
+		}
 		return e, nil
 	}
 	e.Server = httpd.Server{Grace: time.Second, Log: log}
@@ -47,6 +52,9 @@ func (f metricsFlags) measure(site *web.Config, work *worker.Worker, own *endpoi
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET "+metrics.Path, m.Handler(token))
+	if f.MetricsProfiles {
+		mux.Handle(metrics.ProfilesPath, metrics.Profiles(token))
+	}
 	own.Handler = mux
 	site.Log.Info("serving metrics", "url", own.url()+metrics.Path)
 }

@@ -64,9 +64,12 @@ func New(store Store, version string, log *slog.Logger) *Metrics {
 
 // Handler answers a scrape. Unless the token is empty, the scrape must bear it.
 func (m *Metrics) Handler(token string) http.Handler {
-	scrape := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+	return requireToken(token, promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+}
+
+func requireToken(token string, next http.Handler) http.Handler {
 	if token == "" {
-		return scrape
+		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
@@ -75,7 +78,7 @@ func (m *Metrics) Handler(token string) http.Handler {
 			http.Error(w, "send the metrics token in the header Authorization: Bearer TOKEN", http.StatusUnauthorized)
 			return
 		}
-		scrape.ServeHTTP(w, r)
+		next.ServeHTTP(w, r)
 	})
 }
 
