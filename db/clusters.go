@@ -258,6 +258,7 @@ func switchEnforcement(ctx context.Context, q *query.Queries, row query.Cluster,
 func (s *Store) DeleteCluster(ctx context.Context, name string) error {
 	defer s.states.Delete(name)
 	return s.withCluster(ctx, name, func(q *query.Queries, row query.Cluster) error {
+		s.usageWriters.Delete(row.ID)
 		if err := q.DeleteCluster(ctx, row.ID); err != nil {
 			return err
 		}

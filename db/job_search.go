@@ -54,12 +54,8 @@ func (s *Store) SearchEndedJobs(ctx context.Context, cluster domain.Cluster, rea
 	if search.Ended.Until.IsZero() {
 		search.Ended.Until = time.Now().Add(journal.Retention)
 	}
-	places := make([]string, len(reach.Places))
-	for i, place := range reach.Places {
-		places[i] = string(place)
-	}
 	rows, err := s.queries.SearchEndedJobs(ctx, query.SearchEndedJobsParams{
-		ClusterID: cluster.ID, Places: places, Reader: reach.User, Queues: reach.Queues, Teams: reach.Teams,
+		ClusterID: cluster.ID, Places: placeNames(reach.Places), Reader: reach.User, Queues: reach.Queues, Teams: reach.Teams,
 		Since: search.Ended.From, Until: search.Ended.Until, Queue: search.Queue, UserName: search.User,
 		Outcome: string(search.Outcome), Evicted: search.Evicted, Words: strings.ToLower(search.Text),
 		Offset: int64(search.Offset), Limit: int64(search.Limit), CountTo: int64(search.Offset + journal.CountAhead),

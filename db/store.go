@@ -20,6 +20,7 @@ import (
 
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/report"
 	"github.com/allot-project/allot/internal/secret"
 )
 
@@ -59,7 +60,10 @@ type Store struct {
 	briefs *lru.Cache
 	// months has what was read lately of statements.
 	months *lru.Cache
-	// wideReports keeps managers' usage reports, which can take seconds, to a quarter of the connections.
+	// usageWriters has the *usageWriter of each cluster, by ID, and usageReports the managers' latest reports.
+	usageWriters sync.Map
+	usageReports *keeper[*report.Usage]
+	// wideReports keeps managers' usage reports to a quarter of the connections.
 	wideReports *semaphore.Weighted
 }
 
@@ -87,6 +91,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	return &Store{
 		pool: pool, queries: query.New(pool), key: config.Key, schedulers: config.Schedulers, passwordCost: config.PasswordCost, disk: disk,
 		jobSizes: lru.New(4096), briefs: lru.New(1024), months: lru.New(8), wideReports: semaphore.NewWeighted(int64(max(settings.MaxConns/4, 1))),
+		usageReports: newKeeper[*report.Usage](12),
 	}, nil
 }
 

@@ -13,29 +13,37 @@ import (
 	"github.com/allot-project/allot/domain/report"
 )
 
-// RecordUsage stores a sample and rolls up what it completes. It ignores one
-// for a time that is closed, so no minute counts twice, whoever samples it.
+// RecordUsage stores what a sample has changed. It ignores one for a
+// time that is closed, so no minute counts twice, whoever samples it.
 func (s *Store) RecordUsage(ctx context.Context, cluster domain.Cluster, sample report.Sample) error {
-	if cluster.Simulated() {
-		return s.SeedUsage(ctx, cluster, []report.Sample{sample})
-	}
-	return s.transact(ctx, func(q *query.Queries) error {
-		_, err := addSamples(ctx, q, cluster.ID, []report.Sample{sample})
-		return err
-	})
+	return s.recordUsage(ctx, cluster.ID, []report.Sample{sample}, cluster.Simulated())
 }
 
 // SeedUsage stores samples, which are in order of time, and marks the history as made up.
 func (s *Store) SeedUsage(ctx context.Context, cluster domain.Cluster, samples []report.Sample) error {
-	return s.transact(ctx, func(q *query.Queries) error {
-		if added, err := addSamples(ctx, q, cluster.ID, samples); !added {
-			return err
-		}
-		return q.MarkUsageAsDemo(ctx, cluster.ID)
-	})
+	return s.recordUsage(ctx, cluster.ID, samples, true)
 }
 
-// CloseUsage rolls up and prunes a history that no sample has moved on to the given time.
+func (s *Store) recordUsage(ctx context.Context, cluster int64, samples []report.Sample, madeUp bool) error {
+	// The writer is taken out while it works, and is worth keeping only if all that it did is committed.
+	kept, _ := s.usageWriters.LoadAndDelete(cluster)
+	writer, ok := kept.(*usageWriter)
+	if !ok {
+		writer = &usageWriter{cluster: cluster}
+	}
+	err := s.transact(ctx, func(q *query.Queries) error {
+		if added, err := addSamples(ctx, q, writer, samples); !added || !madeUp {
+			return err
+		}
+		return q.MarkUsageAsDemo(ctx, cluster)
+	})
+	if err == nil {
+		s.usageWriters.Store(cluster, writer)
+	}
+	return err
+}
+
+// CloseUsage thins out and prunes a history that no sample has moved on to the given time.
 func (s *Store) CloseUsage(ctx context.Context, cluster domain.Cluster, until time.Time) error {
 	if history, err := s.UsageHistory(ctx, cluster); err != nil || history.Closed.IsZero() || !history.Closed.Before(until) {
 		return err
@@ -60,8 +68,8 @@ func unlessGone(err error) error {
 	return err
 }
 
-func addSamples(ctx context.Context, q *query.Queries, cluster int64, samples []report.Sample) (added bool, err error) {
-	from, until := samples[0].Start, samples[len(samples)-1].End()
+func addSamples(ctx context.Context, q *query.Queries, writer *usageWriter, samples []report.Sample) (added bool, err error) {
+	cluster, from, until := writer.cluster, samples[0].Start, samples[len(samples)-1].End()
 	if err := q.StartUsageClock(ctx, query.StartUsageClockParams{ClusterID: cluster, At: from}); err != nil {
 		return false, err
 	}
@@ -77,15 +85,7 @@ func addSamples(ctx context.Context, q *query.Queries, cluster int64, samples []
 	} else if sampled { // by a clock that ran ahead
 		return false, closeUsage(ctx, q, clock, until)
 	}
-	batch := usageBatch{q: q, cluster: cluster, seen: samples[len(samples)-1].Start}
-	for _, sample := range samples {
-		for series, sums := range sample.Sums {
-			if err := batch.add(ctx, sample.Bucket, series, sums); err != nil {
-				return false, err
-			}
-		}
-	}
-	if err := batch.flush(ctx); err != nil {
+	if err := writer.write(ctx, q, samples); err != nil {
 		return false, err
 	}
 	if clock, err = noteZone(ctx, q, clock, samples[len(samples)-1].Zone, until); err != nil {
@@ -105,49 +105,50 @@ func noteZone(ctx context.Context, q *query.Queries, clock query.UsageClock, zon
 	return clock, q.SetUsageEras(ctx, query.SetUsageErasParams{ClusterID: clock.ClusterID, Eras: eras})
 }
 
-// closeUsage moves the clock on. Each tier gets the buckets that have now
-// ended, and only then does the tier below lose its oldest.
+// closeUsage moves the clock on, and lets each track age with it.
 func closeUsage(ctx context.Context, q *query.Queries, clock query.UsageClock, now time.Time) error {
-	tiers, history := report.Tiers(), historyOf(clock)
-	for i, tier := range tiers[1:] {
-		since, until := history.Cell(tier.Step, clock.ClosedAt).From, history.Cell(tier.Step, now).From
-		if since.Equal(until) {
-			break
-		}
-		err := q.RollUpUsage(ctx, query.RollUpUsageParams{
-			ClusterID: clock.ClusterID, Fine: inMinutes(tiers[i].Step), Coarse: inMinutes(tier.Step), Since: since, Until: until,
-			Days: history.Days(report.Period{From: since, To: until}),
-		})
-		if err == nil {
-			err = pruneTier(ctx, q, clock, i, now)
-		}
-		if err == nil && tier.Step == report.Day {
-			err = pruneDays(ctx, q, clock, since, now)
-		}
-		if err != nil {
-			return err
+	tracks, err := q.ListUsageTracks(ctx, clock.ClusterID)
+	if err != nil {
+		return err
+	}
+	history, step := historyOf(clock), report.Tiers()[1].Step
+	for _, track := range tracks {
+		if track.TidiedAt.Before(history.Cell(step, now).From) && !leapInDoubt(clock, now) {
+			if err := tidyTrack(ctx, q, history, track, now); err != nil {
+				return err
+			}
 		}
 	}
 	return q.SetUsageClock(ctx, query.SetUsageClockParams{ClusterID: clock.ClusterID, ClosedAt: now})
 }
 
-func pruneTier(ctx context.Context, q *query.Queries, clock query.UsageClock, tier int, now time.Time) error {
-	return q.PruneUsageBuckets(ctx, query.PruneUsageBucketsParams{
-		ClusterID: clock.ClusterID, Step: inMinutes(report.Tiers()[tier].Step), Since: keptBefore(clock, now), Before: historyOf(clock).Horizon(tier, now),
-	})
-}
-
-// pruneDays drops the oldest days, and the series that no longer have any.
-func pruneDays(ctx context.Context, q *query.Queries, clock query.UsageClock, since, now time.Time) error {
-	cluster, days := clock.ClusterID, len(report.Tiers())-1
-	err := q.MarkUsageSeriesSeen(ctx, query.MarkUsageSeriesSeenParams{ClusterID: cluster, Step: inMinutes(report.Day), Since: since, Until: now})
+// tidyTrack gives up the grains that have grown too old. It touches only the lines of that time, so only what changed then.
+func tidyTrack(ctx context.Context, q *query.Queries, history report.History, track query.UsageTrack, now time.Time) error {
+	tiers, err := report.Tiers(), q.PlanForEachCall(ctx)
+	for i := 0; i < len(tiers) && err == nil; i++ {
+		switch aged := (report.Period{From: history.Horizon(i, track.TidiedAt), To: history.Horizon(i, now)}); {
+		case !aged.From.Before(aged.To):
+		case i+1 < len(tiers):
+			err = q.ThinUsageLines(ctx, query.ThinUsageLinesParams{
+				TrackID: track.ID, Since: aged.From, Until: aged.To, Step: int64(tiers[i+1].Step / time.Minute), Days: history.Days(aged),
+			})
+		default:
+			err = pruneTrack(ctx, q, track, aged.To)
+		}
+	}
 	if err != nil {
 		return err
 	}
-	if err := pruneTier(ctx, q, clock, days, now); err != nil || !keptBefore(clock, now).IsZero() {
-		return err
-	}
-	return q.PruneUsageSeries(ctx, query.PruneUsageSeriesParams{ClusterID: cluster, Before: historyOf(clock).Horizon(days, now)})
+	return q.SetUsageTrackTidied(ctx, query.SetUsageTrackTidiedParams{ID: track.ID, TidiedAt: now})
 }
 
-func inMinutes(step time.Duration) int64 { return int64(step / time.Minute) }
+// pruneTrack drops the oldest days, the track itself if it has no others, and the series that no longer have any.
+func pruneTrack(ctx context.Context, q *query.Queries, track query.UsageTrack, before time.Time) error {
+	if err := q.PruneUsageSpans(ctx, query.PruneUsageSpansParams{TrackID: track.ID, Before: before}); err != nil {
+		return err
+	}
+	if err := q.PruneUsageLines(ctx, query.PruneUsageLinesParams{TrackID: track.ID, Before: before}); err != nil {
+		return err
+	}
+	return q.PruneUsageSeries(ctx, track.ClusterID)
+}

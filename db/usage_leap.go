@@ -32,12 +32,9 @@ func noteLeap(ctx context.Context, q *query.Queries, clock query.UsageClock, to 
 	return q.LeapUsageClock(ctx, query.LeapUsageClockParams{ClusterID: clock.ClusterID, LeaptTo: to})
 }
 
-// keptBefore is the time before which nothing may be pruned now. It is zero unless a leap is in doubt.
-func keptBefore(clock query.UsageClock, now time.Time) time.Time {
-	if leap := lastLeap(clock); now.Sub(leap.To) < leapDoubtedFor {
-		return leap.To
-	}
-	return time.Time{}
+// leapInDoubt reports whether nothing may be thinned out or pruned now.
+func leapInDoubt(clock query.UsageClock, now time.Time) bool {
+	return now.Sub(lastLeap(clock).To) < leapDoubtedFor
 }
 
 // RewindUsage opens a history again that a clock has closed far ahead of now. It does not if the
@@ -61,11 +58,7 @@ func (s *Store) RewindUsage(ctx context.Context, cluster domain.Cluster, now tim
 	})
 }
 
-// hasUsage reports whether a bucket of any tier starts in the period.
+// hasUsage reports whether any minute of the period was sampled.
 func hasUsage(ctx context.Context, q *query.Queries, cluster int64, since, until time.Time) (bool, error) {
-	params := query.HasUsageBucketsParams{ClusterID: cluster, Since: since, Until: until}
-	for _, tier := range report.Tiers() {
-		params.Steps = append(params.Steps, inMinutes(tier.Step))
-	}
-	return q.HasUsageBuckets(ctx, params)
+	return q.HasUsageSpans(ctx, query.HasUsageSpansParams{ClusterID: cluster, Since: since, Until: until})
 }

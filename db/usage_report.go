@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/report"
@@ -18,23 +16,43 @@ type UsageQuery struct {
 	Period report.PeriodChoice
 }
 
-// UsageReport reads as much of a cluster's usage as the user may see. If the
-// period has domain.Problems, it returns them with a report that has no figures.
-func (s *Store) UsageReport(ctx context.Context, state *domain.State, ask UsageQuery, now time.Time) (usage *report.Usage, err error) {
-	if domain.CheckText(ask.Filter.User) != nil {
-		return nil, domain.NotFound("user", ask.Filter.User)
+// UsageReport reads as much of a cluster's usage as the user may see. If the period has domain.Problems,
+// it returns them with a report that has no figures. A report is shared, and only to be read.
+func (s *Store) UsageReport(ctx context.Context, state *domain.State, q UsageQuery, now time.Time) (*report.Usage, error) {
+	if domain.CheckText(q.Filter.User) != nil {
+		return nil, domain.NotFound("user", q.Filter.User)
 	}
-	access := domain.NewAccess(ask.By, state.Plan)
-	if access.IsManager() {
+	ask := report.Ask{Access: domain.NewAccess(q.By, state.Plan), Filter: q.Filter, Period: q.Period}
+	if !ask.Access.IsManager() {
+		return s.readUsage(ctx, state, ask, now)
+	}
+	history, err := s.UsageHistory(ctx, state.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	// A manager's report takes in every queue, and changes only with a sample, the plan or the minute.
+	key := []any{"usage", state.Cluster.ID, readerOf(q.By), q.Filter, q.Period}
+	version := []any{history, state.Cluster.Revision, now.Truncate(report.SampleInterval)}
+	return s.usageReports.get(ctx, key, version, func(ctx context.Context) (*report.Usage, error) {
 		if err := s.wideReports.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}
 		defer s.wideReports.Release(1)
+		return s.readUsage(ctx, state, ask, now)
+	})
+}
+
+// readerOf is equal for users who see the same under any one plan.
+func readerOf(user domain.User) []any {
+	if user.IsAdmin() {
+		return nil
 	}
-	// In one snapshot, a roll-up can neither hide a minute nor show it twice.
-	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	err = pgx.BeginTxFunc(ctx, s.pool, snapshot, func(tx pgx.Tx) error {
-		q := query.New(tx)
+	return []any{user.Name, user.Role}
+}
+
+// readUsage reads in one snapshot, so that no line is thinned out meanwhile.
+func (s *Store) readUsage(ctx context.Context, state *domain.State, ask report.Ask, now time.Time) (usage *report.Usage, err error) {
+	err = s.inSnapshot(ctx, func(q *query.Queries) error {
 		if err := q.PlanForEachCall(ctx); err != nil {
 			return err
 		}
@@ -42,17 +60,14 @@ func (s *Store) UsageReport(ctx context.Context, state *domain.State, ask UsageQ
 		if err != nil {
 			return err
 		}
-		series, err := listSeries(ctx, q, state, access, ask.Filter)
+		tracks, err := q.ListUsageTracks(ctx, state.Cluster.ID)
 		if err != nil {
 			return err
 		}
-		scope, err := report.NewScope(state, access, ask.Filter, series)
-		if err != nil {
-			return err
+		series, err := listSeries(ctx, q, state, ask)
+		if err == nil {
+			usage, err = history.Report(state, ask, series, usageReader{ctx, q, history, tracks}, now)
 		}
-		usage, err = scope.Report(func(sum report.SumQuery) (map[int64]report.Sums, error) {
-			return sumUsage(ctx, q, state.Cluster.ID, sum)
-		}, history, ask.Period, now)
 		return err
 	})
 	return usage, err
@@ -77,22 +92,18 @@ func historyOf(clock query.UsageClock) report.History {
 }
 
 // listSeries leaves out most of the series that the report has no use for.
-func listSeries(ctx context.Context, q *query.Queries, state *domain.State, access domain.Access, filter report.Filter) (map[int64]report.Series, error) {
-	var (
-		rows []query.UsageSeries
-		err  error
-	)
-	if access.IsManager() {
-		rows, err = q.ListUsageSeries(ctx, query.ListUsageSeriesParams{ClusterID: state.Cluster.ID, OfUser: filter.User})
-	} else {
-		queues := []string{""} // the coverage is in no queue
-		for name, queue := range state.Plan.Queues {
-			if queue.HasMember(access.User().Name) {
-				queues = append(queues, name)
-			}
-		}
-		rows, err = q.ListUsageSeriesOfQueues(ctx, query.ListUsageSeriesOfQueuesParams{ClusterID: state.Cluster.ID, Queues: queues})
+func listSeries(ctx context.Context, q *query.Queries, state *domain.State, ask report.Ask) (map[int64]report.Series, error) {
+	me, places := ask.Access.User().Name, ask.Access.Places()
+	params := query.ListUsageSeriesParams{
+		ClusterID: state.Cluster.ID, Users: []string{"", me, ask.Filter.User}, AllCards: ask.Filter.ListsUsers() && len(places) > 0,
+		Places: placeNames(places), Queues: []string{},
 	}
+	for name, queue := range state.Plan.Queues {
+		if queue.HasMember(me) {
+			params.Queues = append(params.Queues, name)
+		}
+	}
+	rows, err := q.ListUsageSeries(ctx, params)
 	series := make(map[int64]report.Series, len(rows))
 	for _, row := range rows {
 		series[row.ID] = toSeries(row)
@@ -100,21 +111,17 @@ func listSeries(ctx context.Context, q *query.Queries, state *domain.State, acce
 	return series, err
 }
 
-func sumUsage(ctx context.Context, q *query.Queries, cluster int64, sum report.SumQuery) (map[int64]report.Sums, error) {
-	params := query.SumUsageParams{ClusterID: cluster, Series: sum.Series, OverTime: sum.OverTime}
-	for _, bucket := range sum.Buckets {
-		params.Steps, params.Starts = append(params.Steps, inMinutes(bucket.Step)), append(params.Starts, bucket.Start)
+func placeNames(places []domain.TenantPath) []string {
+	names := make([]string, len(places))
+	for i, place := range places {
+		names[i] = string(place)
 	}
-	rows, err := q.SumUsage(ctx, params)
-	sums := make(map[int64]report.Sums, len(rows))
-	for _, row := range rows {
-		sums[row.Key] = report.Sums{
-			Minutes: domain.Amount(row.Minutes), Used: domain.Amount(row.Used), Guaranteed: domain.Amount(row.Guaranteed),
-			Reachable: domain.Amount(row.Reachable), Withheld: domain.Amount(row.Withheld), Idle: domain.Amount(row.Idle),
-			Starved: domain.Amount(row.Starved), Needed: domain.Amount(row.Needed), Waiting: domain.Amount(row.Waiting),
-			Starts: domain.Amount(row.Starts), Waited: domain.Amount(row.Waited), LongestWait: domain.Amount(row.LongestWait),
-			Unplaced: domain.Amount(row.Unplaced),
-		}
+	return names
+}
+
+func toSeries(row query.UsageSeries) report.Series {
+	return report.Series{
+		Kind: report.SeriesKind(row.Kind), Tenant: domain.TenantPath(row.TenantPath), Queue: row.Queue, User: row.UserName,
+		Pool: row.Pool, Resource: domain.Resource(row.Resource), Model: row.Model, Estimated: row.Estimated,
 	}
-	return sums, err
 }

@@ -21,9 +21,7 @@ func TestUsageFollowsTheZoneAndKeepsWhatWasStored(t *testing.T) {
 	sampleUntil := func(until string) {
 		var samples []report.Sample
 		for state := b.state(); at.Before(scenario.InUTC(until)); at = at.Add(15 * time.Minute) {
-			sample := report.NewSample(state, report.Bucket{Start: at, Step: 15 * time.Minute})
-			sample.Step, sample.Cut = time.Minute, at.Add(15*time.Minute) // one row of the finest tier stands for them all
-			samples = append(samples, sample)
+			samples = append(samples, report.NewSample(state, report.Bucket{Start: at, Step: 15 * time.Minute}))
 		}
 		require.NoError(t, b.store.SeedUsage(t.Context(), b.state().Cluster, samples))
 	}

@@ -18,38 +18,32 @@ func ShowUsage(c *Call) error {
 	if err != nil {
 		return err
 	}
-	d := views.UsageData{Report: usage, Problems: problems, Groupings: report.Groupings(c.Access), By: c.grouping(l.Query)}
-	if len(problems) == 0 {
-		d.Findings = usage.Findings()
-		d.Hours, d.Queues = usage.GPUHours(d.By), usage.Queues()
-	}
+	d := views.UsageData{Report: usage, Problems: problems, Groupings: report.Groupings(c.Access)}
 	// The two tables share the page's number, and the shorter stays on its last page.
 	d.HoursList, d.QueueList = l, l
-	d.Hours, d.Queues = pageOf(&d.HoursList, d.Hours), pageOf(&d.QueueList, d.Queues)
+	d.Hours, d.Queues = pageOf(&d.HoursList, usage.Hours), pageOf(&d.QueueList, usage.Queues)
 	return c.render(statusFor(problems), views.Usage(c.shell(), l, d))
 }
 
 // DownloadUsage serves the page's GPU-hours, all rows of them, as CSV.
 func DownloadUsage(c *Call) error {
-	query := c.query()
-	usage, problems, err := c.usageReport(query)
+	usage, problems, err := c.usageReport(c.query())
 	if err != nil {
 		return err
 	}
 	if len(problems) > 0 {
 		return ShowUsage(c)
 	}
-	by, period := c.grouping(query), usage.Total.Period
-	name := c.Cluster.Name + "-gpu-hours-by-" + string(by) + "-" + period.From.Format(time.DateOnly) + ".csv"
+	name := c.Cluster.Name + "-gpu-hours-by-" + string(usage.Filter.By) + "-" + usage.Total.From.Format(time.DateOnly) + ".csv"
 	httpd.Attach(c.w, name, "text/csv; charset=utf-8")
-	_ = usage.WriteCSV(c.w, by) // a reader who has left is nothing to act on
+	_ = usage.WriteCSV(c.w) // a reader who has left is nothing to act on
 	return nil
 }
 
 func (c *Call) usageReport(query url.Values) (*report.Usage, domain.Problems, error) {
 	filter := report.Filter{
 		Tenant: query.Get("tenant"), Queue: query.Get("queue"), Pool: query.Get("pool"), User: query.Get("user"),
-		Resource: domain.Resource(query.Get("resource")),
+		Resource: domain.Resource(query.Get("resource")), By: c.grouping(query),
 	}
 	usage, err := c.App.Usage(c.ctx(), c.Scope, filter, report.PeriodChoice{Preset: query.Get("period"), From: query.Get("from"), To: query.Get("to")})
 	problems, err := problemsIn(err)

@@ -26,10 +26,8 @@ const findingsShown = 10
 type UsageData struct {
 	Report   *report.Usage
 	Problems domain.Problems
-	Findings []report.Finding
 
 	Groupings []report.Grouping
-	By        report.Grouping
 	Hours     []report.GPUHours
 	Queues    []report.QueueUsage
 

@@ -168,7 +168,7 @@ func Usage(s Shell, l Listing, d UsageData) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if manager && usage.Filter.User == "" {
-					templ_7745c5c3_Err = usageFindings(s.Scope, l, d.Findings).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = usageFindings(s.Scope, l, usage.Findings).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -269,9 +269,9 @@ func usageForm(s Scope, l Listing, d UsageData) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var11 string
-		templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(d.By)).Resolve(ctx)
+		templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(d.Report.Filter.By)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/usage.templ`, Line: 53, Col: 53}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/usage.templ`, Line: 53, Col: 67}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 		if templ_7745c5c3_Err != nil {
@@ -1706,7 +1706,7 @@ func usageHours(s Scope, l Listing, d UsageData) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		total := domain.Amount(d.Report.CardTime())
+		total, grouping := domain.Amount(d.Report.CardTime()), d.Report.Filter.By
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 116, "<section class=\"panel\" id=\"hours\"><header><h2>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -1725,7 +1725,7 @@ func usageHours(s Scope, l Listing, d UsageData) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, by := range d.Groupings {
-			templ_7745c5c3_Err = segment(groupingLabels[by], l.setting("by", string(by))+"#hours", by == d.By).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = segment(groupingLabels[by], l.setting("by", string(by))+"#hours", by == grouping).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1770,9 +1770,9 @@ func usageHours(s Scope, l Listing, d UsageData) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var85 string
-				templ_7745c5c3_Var85, templ_7745c5c3_Err = templ.JoinStringErrs(either(d.By == report.GroupByAll, "Queue, user and GPU model", groupingLabels[d.By]))
+				templ_7745c5c3_Var85, templ_7745c5c3_Err = templ.JoinStringErrs(either(grouping == report.GroupByAll, "Queue, user and GPU model", groupingLabels[grouping]))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/usage.templ`, Line: 304, Col: 108}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/usage.templ`, Line: 304, Col: 116}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var85))
 				if templ_7745c5c3_Err != nil {
@@ -1786,7 +1786,7 @@ func usageHours(s Scope, l Listing, d UsageData) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if d.By == report.GroupByTenant {
+				if grouping == report.GroupByTenant {
 					templ_7745c5c3_Err = usageHeaders("Of its own queues").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -1809,7 +1809,7 @@ func usageHours(s Scope, l Listing, d UsageData) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = hoursSubject(l, d.By, row).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = hoursSubject(l, grouping, row).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -1830,7 +1830,7 @@ func usageHours(s Scope, l Listing, d UsageData) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if d.By == report.GroupByTenant {
+					if grouping == report.GroupByTenant {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 128, "<td class=\"num\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

@@ -192,7 +192,7 @@ func TestUsageCSVHoldsNoFormula(t *testing.T) {
 	assert.Equal(t, []string{"demo (made up)"}, c.admin.usageCSV("", "data"))
 }
 
-func TestRollingUpKeepsTotalsExactAndStorageBounded(t *testing.T) {
+func TestThinningOutKeepsTotalsExactAndStorageBounded(t *testing.T) {
 	c := newTeams(t)
 	state, random := c.state(), rand.New(rand.NewPCG(4, 9))
 	began := time.Date(2024, time.February, 27, 23, 47, 0, 0, time.UTC)
@@ -227,10 +227,11 @@ func TestRollingUpKeepsTotalsExactAndStorageBounded(t *testing.T) {
 		}
 	}
 	closeAWeek(at)
-	assert.Equal(t, "1440", c.sql(`SELECT string_agg(DISTINCT step::text, ',') FROM usage_buckets WHERE start < '2024-04-01'`), "of old times, only days are left")
+	assert.Equal(t, "1", c.sql(`SELECT max(lines)::text FROM (SELECT count(*) AS lines FROM usage_lines
+		WHERE since < '2024-03-05' GROUP BY series_id, date_trunc('day', since, 'UTC')) days`), "of old times, only days are left")
 
 	closeAWeek(at.Add(report.Retention + 10*report.Day))
-	const rows = `SELECT ((SELECT count(*) FROM usage_buckets) + (SELECT count(*) FROM usage_series))::text`
+	const rows = `SELECT ((SELECT count(*) FROM usage_lines) + (SELECT count(*) FROM usage_spans) + (SELECT count(*) FROM usage_series))::text`
 	assert.Equal(t, "0", c.sql(rows))
 
 	require.NoError(t, c.store.RecordUsage(t.Context(), state.Cluster, report.NewSample(state, report.Bucket{Start: began.AddDate(3, 0, 0), Step: time.Minute})))

@@ -13,8 +13,8 @@ import (
 
 // WriteCSV writes the GPU-hours. Each row says what it covers, so
 // that it stays true when it is pasted elsewhere.
-func (u *Usage) WriteCSV(w io.Writer, by Grouping) error {
-	total, rows := u.Total, u.GPUHours(by)
+func (u *Usage) WriteCSV(w io.Writer) error {
+	total, rows, by := u.Total, u.Hours, u.Filter.By
 	if len(rows) == 0 {
 		rows = []GPUHours{{}} // it tells a period without use from one without samples
 	}

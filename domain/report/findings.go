@@ -36,15 +36,13 @@ type Finding struct {
 	Proposal map[domain.Column]domain.Amount
 }
 
-// Findings lists the queues that starved and the guarantees that sat idle, the
-// worst first, among the allocations that the reader can change today.
-func (u *Usage) Findings() []Finding {
+func (s *scope) findings(totals map[int64]Sums) []Finding {
 	var findings []Finding
-	for id, sums := range u.totals {
-		series := u.chosen[id]
-		allotment := u.state.Capacity.Allotment(series.Pool, domain.QueueHolder(series.Queue))
-		if series.Kind != SeriesAllotment || u.Filter.User != "" || sums.Minutes < leastEvidence ||
-			allotment == nil || !u.manages(series.Tenant) || !u.current(series.Tenant, series.Queue) {
+	for id, sums := range totals {
+		series := s.chosen[id]
+		allotment := s.state.Capacity.Allotment(series.Pool, domain.QueueHolder(series.Queue))
+		if series.Kind != SeriesAllotment || s.Filter.User != "" || sums.Minutes < leastEvidence ||
+			allotment == nil || !s.manages(series.Tenant) || !s.current(series.Tenant, series.Queue) {
 			continue
 		}
 		f := Finding{Queue: series.Queue, Pool: series.Pool, Resource: series.Resource}

@@ -53,7 +53,7 @@ func (h History) Days(p Period) (starts []time.Time) {
 	return starts
 }
 
-// Horizon is the time before which the buckets of a tier are pruned. It
+// Horizon is the time before which the grain of a tier is given up. It
 // never cuts through a bucket of the next tier.
 func (h History) Horizon(tier int, now time.Time) time.Time {
 	tiers := Tiers()
@@ -68,6 +68,14 @@ func (h History) Grain(moment, now time.Time) time.Duration {
 		}
 	}
 	return Day
+}
+
+// Known is the nearest time up to a moment whose running totals are still known by now, or else the first that is.
+func (h History) Known(moment, now time.Time) time.Time {
+	if !moment.Before(now.Add(-Tiers()[0].Keep)) {
+		return moment
+	}
+	return domain.Later(h.around(moment, now).From, h.Horizon(len(Tiers())-1, now))
 }
 
 // Grain is that of a history which is yet to be made up.

@@ -47,7 +47,7 @@ type GPUHours struct {
 
 // CardTime is the report's total time on GPUs.
 func (u *Usage) CardTime() (total CardTime) {
-	for _, row := range u.GPUHours(GroupByModel) {
+	for _, row := range u.Hours {
 		total += row.Time
 	}
 	return total
@@ -55,21 +55,20 @@ func (u *Usage) CardTime() (total CardTime) {
 
 // UnplacedTime is the report's total time for which quota of GPUs was held without pods on nodes.
 func (u *Usage) UnplacedTime() (total CardTime) {
-	for _, row := range u.GPUHours(GroupByModel) {
+	for _, row := range u.Hours {
 		total += row.Unplaced
 	}
 	return total
 }
 
-// GPUHours adds up the time on GPUs, the most first.
-func (u *Usage) GPUHours(by Grouping) []GPUHours {
-	rows := map[Subject]GPUHours{}
+func (s *scope) gpuHours(totals map[int64]Sums) []GPUHours {
+	by, rows := s.Filter.By, map[Subject]GPUHours{}
 	add := func(subject Subject, more GPUHours) {
 		row := rows[subject]
 		rows[subject] = GPUHours{subject, row.Time + more.Time, row.Estimated + more.Estimated, row.Below + more.Below, row.Unplaced + more.Unplaced}
 	}
-	for id, sums := range u.totals {
-		series := u.chosen[id]
+	for id, sums := range totals {
+		series := s.chosen[id]
 		if series.Kind != SeriesCards {
 			continue
 		}
@@ -77,9 +76,9 @@ func (u *Usage) GPUHours(by Grouping) []GPUHours {
 		if series.Estimated {
 			own.Estimated = own.Time
 		}
-		add(u.group(by, series), own)
-		for above := series.Tenant.Parent(); by == GroupByTenant && u.lists(above); above = above.Parent() {
-			add(u.subject(above, ""), GPUHours{Below: own.Time})
+		add(s.group(by, series), own)
+		for above := series.Tenant.Parent(); by == GroupByTenant && s.lists(above); above = above.Parent() {
+			add(s.subject(above, ""), GPUHours{Below: own.Time})
 		}
 	}
 	return slices.SortedFunc(maps.Values(rows), func(a, b GPUHours) int {
@@ -88,22 +87,22 @@ func (u *Usage) GPUHours(by Grouping) []GPUHours {
 }
 
 // lists reports whether a tenant is the reader's, and all of it passes the filter's tenant and queue.
-func (u *Usage) lists(path domain.TenantPath) bool {
-	return u.manages(path) && u.Filter.Queue == "" && (u.Filter.Tenant == "" || path.Passes(u.Filter.Tenant))
+func (s *scope) lists(path domain.TenantPath) bool {
+	return s.manages(path) && s.Filter.Queue == "" && (s.Filter.Tenant == "" || path.Passes(s.Filter.Tenant))
 }
 
-func (u *Usage) group(by Grouping, series Series) Subject {
+func (s *scope) group(by Grouping, series Series) Subject {
 	switch by {
 	case GroupByTenant:
-		return u.subject(series.Tenant, "")
+		return s.subject(series.Tenant, "")
 	case GroupByQueue:
-		return u.subject(series.Tenant, series.Queue)
+		return s.subject(series.Tenant, series.Queue)
 	case GroupByUser:
 		return Subject{User: series.User}
 	case GroupByModel:
 		return Subject{Model: series.Model}
 	default:
-		subject := u.subject(series.Tenant, series.Queue)
+		subject := s.subject(series.Tenant, series.Queue)
 		subject.User, subject.Model = series.User, series.Model
 		return subject
 	}

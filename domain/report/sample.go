@@ -2,6 +2,7 @@ package report
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -30,7 +31,6 @@ func NewSample(s *domain.State, bucket Bucket) Sample {
 			State: s, bucket: bucket, minutes: domain.Amount(bucket.Step / time.Minute),
 			placement: newPlacement(s.Plan, s.Jobs), cards: newCardIndex(s.Capacity.Pools), sums: map[Series]Sums{},
 		}
-		m.sums[Series{Kind: SeriesCoverage}] = Sums{}
 		for _, h := range append([]domain.Holder{domain.TenantHolder(domain.RootTenant)}, s.Plan.Holders()...) {
 			m.holder(h)
 			for series, sums := range m.sums {
@@ -41,6 +41,20 @@ func NewSample(s *domain.State, bucket Bucket) Sample {
 			clear(m.sums)
 		}
 	}}
+}
+
+// WithTotals yields the sample's sums, and then those of their Series.Totals.
+func (s Sample) WithTotals(yield func(Series, Sums) bool) {
+	totals := map[Series]Sums{}
+	for series, sums := range s.Sums {
+		if !yield(series, sums) {
+			return
+		}
+		for _, total := range series.Totals() {
+			totals[total] = totals[total].Plus(sums)
+		}
+	}
+	maps.All(totals)(yield)
 }
 
 type sampler struct {

@@ -135,7 +135,7 @@ func TestPeriods(t *testing.T) {
 	}
 }
 
-func TestAnyPeriodIsCoveredOnceByBucketsThatAreKept(t *testing.T) {
+func TestAnyPeriodIsCutOnlyWhereTotalsAreKept(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		minutes := func(label string, least, most int) time.Duration {
 			return time.Duration(rapid.IntRange(least, most).Draw(t, label)) * time.Minute
@@ -146,15 +146,14 @@ func TestAnyPeriodIsCoveredOnceByBucketsThatAreKept(t *testing.T) {
 		history := report.History{Closed: now}
 		p := Must(choice.Period(history, domain.Calendar{}, now))
 		width := p.PointWidth(history, now)
-		at := p.From
-		for _, bucket := range history.Buckets(p, OneOf(t, "widest", width, report.Day)) {
-			if !bucket.Start.Equal(at) || bucket.Step < report.Grain(at, now) {
-				t.Fatalf("%v is pruned, or does not follow %v", bucket, at)
+		parts := p.Split(width)
+		for _, part := range parts {
+			if !history.Known(part.From, now).Equal(part.From) || !history.Known(part.To, now).Equal(part.To) {
+				t.Fatalf("the totals at the ends of %v are not kept", part)
 			}
-			at = bucket.End()
 		}
-		if !at.Equal(p.To) || p.From.After(from) || len(p.Split(width)) > 201 {
-			t.Fatalf("%v is covered until %v, in points of %v", p, at, width)
+		if p.From.After(from) || len(parts) > 201 {
+			t.Fatalf("%v has %d points of %v", p, len(parts), width)
 		}
 	})
 }

@@ -14,7 +14,12 @@ type Filter struct {
 	Tenant, Queue, Pool, User string
 	// Resource is the one that is charted.
 	Resource domain.Resource
+	// By is what the GPU-hours are added up by.
+	By Grouping
 }
+
+// ListsUsers reports whether the report needs the cards of every user.
+func (f Filter) ListsUsers() bool { return f.User == "" && f.By.Shows(GroupByUser) }
 
 // Choices is what a reader can narrow a report to, each in order.
 type Choices struct {
@@ -22,8 +27,8 @@ type Choices struct {
 	Resources              []domain.Resource
 }
 
-// Scope is the part of a cluster's history that one reader has asked for and may see.
-type Scope struct {
+// scope is the part of a cluster's history that one reader has asked for and may see.
+type scope struct {
 	Filter  Filter
 	Choices Choices
 
@@ -31,13 +36,17 @@ type Scope struct {
 	access domain.Access
 	// visible is all that the reader may see, and chosen what passes the filter, whatever the user.
 	visible, chosen map[int64]Series
+	// tenantWaits has the SeriesTenantWaits of the tenants that the reader manages.
+	tenantWaits map[domain.TenantPath]int64
 }
 
-// NewScope picks from a cluster's series, which are keyed by ID. A name
+// newScope picks from a cluster's series, which are keyed by ID. A name
 // that the reader cannot see is not found. It takes over the map.
-func NewScope(state *domain.State, access domain.Access, filter Filter, all map[int64]Series) (*Scope, error) {
-	s := &Scope{Filter: filter, state: state, access: access, visible: all}
+func newScope(state *domain.State, access domain.Access, filter Filter, all map[int64]Series) (*scope, error) {
+	s := &scope{Filter: filter, state: state, access: access, visible: all, tenantWaits: map[domain.TenantPath]int64{}}
 	maps.DeleteFunc(s.visible, func(_ int64, series Series) bool { return !s.sees(series) })
+	s.preferTotals()
+	s.Filter.By = cmp.Or(filter.By, GroupByQueue)
 	s.Choices = s.choices()
 	s.Filter.Resource = cmp.Or(filter.Resource, s.usualResource())
 
@@ -56,10 +65,10 @@ func NewScope(state *domain.State, access domain.Access, filter Filter, all map[
 	return s, nil
 }
 
-func (s *Scope) manages(path domain.TenantPath) bool { return s.access.Reaches(path) }
+func (s *scope) manages(path domain.TenantPath) bool { return s.access.Reaches(path) }
 
 // current reports whether the plan still has the queue, or else the tenant, in this place.
-func (s *Scope) current(path domain.TenantPath, queue string) bool {
+func (s *scope) current(path domain.TenantPath, queue string) bool {
 	h := domain.TenantHolder(path.Name())
 	if queue != "" {
 		h = domain.QueueHolder(queue)
@@ -69,8 +78,8 @@ func (s *Scope) current(path domain.TenantPath, queue string) bool {
 
 // sees lets managers see all that was recorded below their tenants, and
 // members their queues' totals and their own part.
-func (s *Scope) sees(series Series) bool {
-	if series.Kind == SeriesCoverage || s.manages(series.Tenant) {
+func (s *scope) sees(series Series) bool {
+	if s.manages(series.Tenant) {
 		return true
 	}
 	me := s.access.User().Name
@@ -78,7 +87,31 @@ func (s *Scope) sees(series Series) bool {
 		s.state.Plan.Queues[series.Queue].HasMember(me) && s.current(series.Tenant, series.Queue)
 }
 
-func (s *Scope) choices() Choices {
+// preferTotals lets a queue's total stand in for the series of its users, wherever the report does not tell them apart.
+func (s *scope) preferTotals() {
+	for id, series := range s.visible {
+		keep, added := true, s.Filter.User == "" && s.manages(series.Tenant)
+		switch series.Kind {
+		case SeriesTenantWaits:
+			s.tenantWaits[series.Tenant], keep = id, false
+		case SeriesQueueWaits:
+			series.Kind = SeriesWaits
+		case SeriesQueueCards:
+			series.Kind, keep = SeriesCards, !s.Filter.ListsUsers()
+		case SeriesWaits:
+			keep = !added
+		case SeriesCards:
+			keep = !added || s.Filter.ListsUsers()
+		default:
+			continue
+		}
+		if s.visible[id] = series; !keep {
+			delete(s.visible, id)
+		}
+	}
+}
+
+func (s *scope) choices() Choices {
 	tenants, queues, pools := s.access.Tenants(), []string{}, s.access.Pools()
 	resources := map[domain.Resource]bool{domain.GPU: true, domain.SharedGPU: true, domain.CPU: true, domain.Memory: true}
 	for name, queue := range s.state.Plan.Queues {
@@ -101,7 +134,7 @@ func (s *Scope) choices() Choices {
 }
 
 // usualResource is the first that the chosen queue and pool have had.
-func (s *Scope) usualResource() domain.Resource {
+func (s *scope) usualResource() domain.Resource {
 	had := map[domain.Resource]bool{}
 	for _, series := range s.visible {
 		if series.Kind == SeriesAllotment && matches(s.Filter.Queue, series.Queue) && matches(s.Filter.Pool, series.Pool) {
@@ -113,7 +146,7 @@ func (s *Scope) usualResource() domain.Resource {
 
 func matches(wanted, name string) bool { return wanted == "" || wanted == name }
 
-func (s *Scope) choose() {
+func (s *scope) choose() {
 	f, place := s.Filter, s.queueTenant()
 	// A waiting job is in no pool, so a pool has all the waits of its queues.
 	inPool := map[queuePlace]bool{}
@@ -135,7 +168,7 @@ func (s *Scope) choose() {
 
 // queueTenant decides which of the queues that have had the filter's name is
 // meant: one directly in the filter's tenant, or else today's. It may be neither.
-func (s *Scope) queueTenant() domain.TenantPath {
+func (s *scope) queueTenant() domain.TenantPath {
 	if s.Filter.Queue == "" {
 		return ""
 	}
@@ -161,15 +194,34 @@ func seriesIDs(all map[int64]Series, wanted func(Series) bool) []int64 {
 	return ids
 }
 
-func (s *Scope) coverage() []int64 {
-	return seriesIDs(s.visible, func(series Series) bool { return series.Kind == SeriesCoverage })
-}
-
 // ofUser lists the chosen series of a kind that are the filter's user's, or anyone's if it has none.
-func (s *Scope) ofUser(kind SeriesKind) []int64 {
+func (s *scope) ofUser(kind SeriesKind) []int64 {
 	return seriesIDs(s.chosen, func(series Series) bool {
 		return series.Kind == kind && matches(s.Filter.User, series.User) && matches(string(series.Resource), string(s.Filter.Resource))
 	})
+}
+
+// chartedWaits lists the fewest series that add up to the chosen waits.
+func (s *scope) chartedWaits() []int64 {
+	ids := s.ofUser(SeriesWaits)
+	if s.Filter.User != "" {
+		return ids
+	}
+	partly := map[domain.TenantPath]bool{}
+	for id, series := range s.visible {
+		if _, chosen := s.chosen[id]; series.Kind == SeriesWaits && !chosen {
+			for path := series.Tenant; path != ""; path = path.Parent() {
+				partly[path] = true
+			}
+		}
+	}
+	for i, id := range ids {
+		for path := s.chosen[id].Tenant; s.tenantWaits[path] != 0 && !partly[path]; path = path.Parent() {
+			ids[i] = s.tenantWaits[path]
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 type queuePlace struct {
@@ -181,7 +233,7 @@ func (s Series) place() queuePlace { return queuePlace{s.Tenant, s.Queue} }
 
 // charted lists the allotments whose sum is the chart's subject: the topmost of
 // those chosen or, for a user, the queues that they have been in.
-func (s *Scope) charted() []int64 {
+func (s *scope) charted() []int64 {
 	tenants, usersQueues := map[domain.TenantPath]bool{}, map[queuePlace]bool{}
 	for _, series := range s.chosen {
 		if series.Queue == "" {

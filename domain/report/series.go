@@ -13,8 +13,6 @@ type SeriesKind string
 
 // The kinds of series.
 const (
-	// SeriesCoverage is in every sample, so its Minutes tell a gap from a zero.
-	SeriesCoverage SeriesKind = "coverage"
 	// SeriesAllotment is one resource of a tenant or queue in a pool. The root tenant's is the pool's own.
 	SeriesAllotment SeriesKind = "grant"
 	// SeriesUser is one user's part of a queue's SeriesAllotment.
@@ -23,6 +21,12 @@ const (
 	SeriesCards SeriesKind = "cards"
 	// SeriesWaits is the waiting of one user's jobs in a queue.
 	SeriesWaits SeriesKind = "waits"
+
+	// SeriesQueueCards and SeriesQueueWaits add up a queue's users, and SeriesTenantWaits
+	// all that lies below a tenant. No sample has them: see Series.Totals.
+	SeriesQueueCards  SeriesKind = "queue cards"
+	SeriesQueueWaits  SeriesKind = "queue waits"
+	SeriesTenantWaits SeriesKind = "tenant waits"
 )
 
 // Series names one thing that is measured over time. Fields that do not apply to its kind are empty.
@@ -36,9 +40,26 @@ type Series struct {
 	Estimated bool
 }
 
-// Sums is a series over some time. All but LongestWait add up, so rolling
-// up loses nothing of a total. Amounts are in the resource's sampled unit,
-// summed over the minutes.
+// Totals lists the series that this one is added to when it is stored, so that a report need not read every user's.
+func (s Series) Totals() []Series {
+	switch s.User = ""; s.Kind {
+	case SeriesCards:
+		s.Kind = SeriesQueueCards
+		return []Series{s}
+	case SeriesWaits:
+		s.Kind = SeriesQueueWaits
+		totals := []Series{s}
+		for path := s.Tenant; path != ""; path = path.Parent() {
+			totals = append(totals, Series{Kind: SeriesTenantWaits, Tenant: path})
+		}
+		return totals
+	default:
+		return nil
+	}
+}
+
+// Sums is a series over some time. All but LongestWait add up.
+// Amounts are in the resource's sampled unit, summed over the minutes.
 type Sums struct {
 	// Minutes is for how long the series was sampled.
 	Minutes                     domain.Amount

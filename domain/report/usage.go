@@ -9,16 +9,15 @@ import (
 	"github.com/allot-project/allot/domain"
 )
 
-// SumQuery asks for some buckets of some series, added up for each series' ID
-// or, if OverTime is set, for each bucket's start in Unix time.
-type SumQuery struct {
-	Series   []int64
-	Buckets  []Bucket
-	OverTime bool
+// Reader is a cluster's stored usage. Cuts are moments in order, with one result for the time between each two.
+type Reader interface {
+	// Sampled counts the minutes that have a sample.
+	Sampled(cuts []time.Time) ([]domain.Amount, error)
+	// OverTime adds some series together.
+	OverTime(series []int64, cuts []time.Time) ([]Sums, error)
+	// Totals has those of some series that were sampled in a period.
+	Totals(series []int64, period Period) (map[int64]Sums, error)
 }
-
-// Reader answers a SumQuery from storage.
-type Reader func(SumQuery) (map[int64]Sums, error)
 
 // Point is a report's subject over some time. Its Minutes are those that
 // were sampled; without any it is a gap, and its other sums mean nothing.
@@ -52,40 +51,61 @@ type QueueUsage struct {
 	Sums
 }
 
-// Usage is what one reader may see of a period.
+// Usage is what one reader may see of a period. It holds on to no state, so it can be kept.
 type Usage struct {
-	*Scope
+	// Filter and Choice are as they were asked for, with their defaults.
+	Filter  Filter
+	Choice  PeriodChoice
+	Choices Choices
 	History History
-	// Choice is the period as it was asked for, with its default.
-	Choice PeriodChoice
 	// Total is the sum of Points, each of which is at most PointWidth long.
 	Total      Point
 	Points     []Point
 	PointWidth time.Duration
 
-	// totals has the chosen series that were sampled in the period.
-	totals map[int64]Sums
+	// Queues has the use of the charted resource, and the waits, of each queue that has had either, by name.
+	Queues []QueueUsage
+	// Hours adds up the time on GPUs by the filter's grouping, the most first.
+	Hours []GPUHours
+	// Findings has the queues that starved and the guarantees that sat idle, the
+	// worst first, among the allocations that the reader can change today.
+	Findings []Finding
 }
 
-// Report reads a period. If the choice has Problems, the report that comes with them has no figures.
-func (s *Scope) Report(read Reader, history History, choice PeriodChoice, now time.Time) (*Usage, error) {
-	r := &Usage{Scope: s, History: history, Choice: choice.WithDefault(history, now)}
-	period, err := r.Choice.Period(history, s.state.Plan.Calendar(), now)
+// Ask is a report that someone wants.
+type Ask struct {
+	Access domain.Access
+	Filter Filter
+	Period PeriodChoice
+}
+
+// Report reads a period of a cluster's series, which are keyed by ID, and takes over their map. A name that
+// the reader cannot see is not found. If the period has Problems, the report that comes with them has no figures.
+func (h History) Report(state *domain.State, ask Ask, series map[int64]Series, read Reader, now time.Time) (*Usage, error) {
+	s, err := newScope(state, ask.Access, ask.Filter, series)
 	if err != nil {
-		return r, err
-	}
-	r.Total.Period, r.PointWidth = period, period.PointWidth(history, history.end(now))
-	if err := r.readPoints(read, history.end(now)); err != nil {
 		return nil, err
 	}
-	ids := slices.Concat(s.ofUser(SeriesCards), s.ofUser(SeriesWaits), s.ownUse(),
-		seriesIDs(s.chosen, func(series Series) bool { return series.Kind == SeriesAllotment && series.Queue != "" }))
-	r.totals, err = read(SumQuery{Series: ids, Buckets: history.Buckets(period, Day)})
-	return r, err
+	u := &Usage{Filter: s.Filter, Choices: s.Choices, History: h, Choice: ask.Period.WithDefault(h, now)}
+	period, err := u.Choice.Period(h, state.Plan.Calendar(), now)
+	if err != nil {
+		return u, err
+	}
+	u.Total.Period, u.PointWidth = period, period.PointWidth(h, h.end(now))
+	if u.Points, err = s.points(read, h.points(period, u.PointWidth, h.end(now))); err != nil {
+		return nil, err
+	}
+	for _, point := range u.Points {
+		u.Total.Sums = u.Total.Plus(point.Sums)
+	}
+	totals, err := read.Totals(slices.Concat(s.ofUser(SeriesCards), s.ofUser(SeriesWaits), s.ownUse(),
+		seriesIDs(s.chosen, func(series Series) bool { return series.Kind == SeriesAllotment && series.Queue != "" })), period)
+	u.Queues, u.Hours, u.Findings = s.queues(totals), s.gpuHours(totals), s.findings(totals)
+	return u, err
 }
 
 // ownUse lists the series that stand in for the queues' use when the report is about one user.
-func (s *Scope) ownUse() []int64 {
+func (s *scope) ownUse() []int64 {
 	if s.Filter.User == "" {
 		return nil
 	}
@@ -93,34 +113,34 @@ func (s *Scope) ownUse() []int64 {
 }
 
 // narrowed gives a user's use and limit, beside their queue's guarantee.
-func (s *Scope) narrowed(queue, user Sums) Sums {
+func (s *scope) narrowed(queue, user Sums) Sums {
 	if s.Filter.User == "" {
 		return queue
 	}
 	return Sums{Used: user.Used, Unplaced: user.Unplaced, Guaranteed: queue.Guaranteed, Reachable: queue.Reachable.Minus(user.Withheld)}
 }
 
-func (u *Usage) readPoints(read Reader, now time.Time) error {
-	var buckets []Bucket
-	periods := u.History.points(u.Total.Period, u.PointWidth, now)
-	for _, period := range periods {
-		buckets = append(buckets, u.History.Buckets(period, u.PointWidth)...)
+func (s *scope) points(read Reader, periods []Period) ([]Point, error) {
+	if len(periods) == 0 {
+		return nil, nil
 	}
-	coverage, coverageErr := read(SumQuery{u.coverage(), buckets, true})
-	allotments, allotmentsErr := read(SumQuery{u.charted(), buckets, true})
-	own, ownErr := read(SumQuery{u.ownUse(), buckets, true})
-	waits, waitsErr := read(SumQuery{u.ofUser(SeriesWaits), buckets, true})
+	cuts := []time.Time{periods[0].From}
 	for _, period := range periods {
-		point := Point{Period: period}
-		for ; len(buckets) > 0 && buckets[0].Start.Before(period.To); buckets = buckets[1:] {
-			at := buckets[0].Start.Unix()
-			sums := u.narrowed(allotments[at], own[at]).Plus(waits[at])
-			sums.Minutes = coverage[at].Minutes
-			point.Sums = point.Plus(sums)
-		}
-		u.Points, u.Total.Sums = append(u.Points, point), u.Total.Plus(point.Sums)
+		cuts = append(cuts, period.To)
 	}
-	return errors.Join(coverageErr, allotmentsErr, ownErr, waitsErr)
+	sampled, sampledErr := read.Sampled(cuts)
+	allotments, allotmentsErr := read.OverTime(s.charted(), cuts)
+	own, ownErr := read.OverTime(s.ownUse(), cuts)
+	waits, waitsErr := read.OverTime(s.chartedWaits(), cuts)
+	if err := errors.Join(sampledErr, allotmentsErr, ownErr, waitsErr); err != nil {
+		return nil, err
+	}
+	points := make([]Point, len(periods))
+	for i, period := range periods {
+		points[i] = Point{period, s.narrowed(allotments[i], own[i]).Plus(waits[i])}
+		points[i].Sums.Minutes = sampled[i]
+	}
+	return points, nil
 }
 
 // Demo reports whether any of the period is made up.
@@ -128,7 +148,7 @@ func (u *Usage) Demo() bool {
 	return u.Total.From.Before(u.History.DemoUntil) && u.Total.To.After(u.History.Began)
 }
 
-func (s *Scope) subject(path domain.TenantPath, queue string) Subject {
+func (s *scope) subject(path domain.TenantPath, queue string) Subject {
 	subject := Subject{Queue: queue, Former: !s.current(path, queue)}
 	if s.manages(path) {
 		subject.Tenant = path.Name()
@@ -140,12 +160,11 @@ func compareSubjects(a, b Subject) int {
 	return cmp.Or(cmp.Compare(a.Queue, b.Queue), cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.User, b.User), cmp.Compare(a.Model, b.Model))
 }
 
-// Queues returns the use of the charted resource, and the waits, of each queue that has had either, by name.
-func (u *Usage) Queues() []QueueUsage {
+func (s *scope) queues(totals map[int64]Sums) []QueueUsage {
 	byKind := map[queuePlace]map[SeriesKind]Sums{}
-	for id, sums := range u.totals {
-		series := u.chosen[id]
-		if place := series.place(); matches(string(series.Resource), string(u.Filter.Resource)) {
+	for id, sums := range totals {
+		series := s.chosen[id]
+		if place := series.place(); matches(string(series.Resource), string(s.Filter.Resource)) {
 			if byKind[place] == nil {
 				byKind[place] = map[SeriesKind]Sums{}
 			}
@@ -157,9 +176,9 @@ func (u *Usage) Queues() []QueueUsage {
 		_, given := sums[SeriesAllotment]
 		_, used := sums[SeriesUser]
 		_, waited := sums[SeriesWaits]
-		if used || waited || given && u.Filter.User == "" {
-			total := u.narrowed(sums[SeriesAllotment], sums[SeriesUser]).Plus(sums[SeriesWaits])
-			queues = append(queues, QueueUsage{u.subject(place.tenant, place.queue), total})
+		if used || waited || given && s.Filter.User == "" {
+			total := s.narrowed(sums[SeriesAllotment], sums[SeriesUser]).Plus(sums[SeriesWaits])
+			queues = append(queues, QueueUsage{s.subject(place.tenant, place.queue), total})
 		}
 	}
 	slices.SortFunc(queues, func(a, b QueueUsage) int { return compareSubjects(a.Subject, b.Subject) })

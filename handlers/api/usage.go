@@ -107,7 +107,7 @@ func (q UsageQuery) usage(c *call) (*report.Usage, error) {
 	if !slices.Contains(report.Groupings(c.Access), report.Grouping(q.By)) {
 		return nil, invalid(inQuery("by"), "Only admins and tenant admins can add up by "+q.By+".")
 	}
-	filter := report.Filter{Tenant: q.Tenant, Queue: q.Queue, Pool: q.Pool, User: q.User, Resource: domain.Resource(q.Resource)}
+	filter := report.Filter{Tenant: q.Tenant, Queue: q.Queue, Pool: q.Pool, User: q.User, Resource: domain.Resource(q.Resource), By: report.Grouping(q.By)}
 	usage, err := c.App.Usage(c.ctx(), c.Scope, filter, report.PeriodChoice{Preset: q.Period, From: q.From, To: q.To})
 	return usage, located(err, inQuery)
 }
@@ -125,13 +125,13 @@ func getUsage(c *call, in *UsageQuery) (*reply[UsageReport], error) {
 		UsagePoint: showPoint(usage.Total), Points: each(usage.Points, showPoint), Demo: usage.Demo(), Resource: r, Unit: r.UnitLabel(),
 		GPUHours: when(usage.Total.Sampled() > 0, new(showHours(usage.CardTime()))), By: by,
 		Unplaced: when(usage.Total.Sampled() > 0, new(showHours(usage.UnplacedTime()))),
-		Hours: each(usage.GPUHours(by), func(row report.GPUHours) GPUHours {
+		Hours: each(usage.Hours, func(row report.GPUHours) GPUHours {
 			return GPUHours{UsageSubject(row.Subject), showHours(row.Time), showHours(row.Estimated), showHours(row.Below), showHours(row.Unplaced)}
 		}),
-		Queues: each(usage.Queues(), func(q report.QueueUsage) QueueUsage {
+		Queues: each(usage.Queues, func(q report.QueueUsage) QueueUsage {
 			return QueueUsage{UsageSubject(q.Subject), showAverages(r, q.Sums, usage.Total.Sampled())}
 		}),
-		Findings: each(when(c.Access.IsManager() && in.User == "", usage.Findings()), showFinding),
+		Findings: each(when(c.Access.IsManager() && in.User == "", usage.Findings), showFinding),
 	}), nil
 }
 
@@ -162,6 +162,6 @@ func downloadGPUHours(c *call, in *UsageQuery) (*download, error) {
 		return nil, err
 	}
 	var csv bytes.Buffer
-	err = usage.WriteCSV(&csv, report.Grouping(in.By))
+	err = usage.WriteCSV(&csv)
 	return newDownload(c.Cluster.Name+"-gpu-hours.csv", "text/csv; charset=utf-8", csv.Bytes()), err
 }

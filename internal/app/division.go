@@ -19,7 +19,7 @@ func (a *App) LastMonthsUse(ctx context.Context, s Scope, pool string, r domain.
 		} else if err != nil {
 			return nil, "", err
 		}
-		for _, queue := range usage.Queues() {
+		for _, queue := range usage.Queues {
 			if queue.Used > 0 {
 				used[queue.Queue] = used[queue.Queue].Plus(queue.Used)
 			}

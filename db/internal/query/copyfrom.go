@@ -86,13 +86,13 @@ func (q *Queries) AddLedgerTerms(ctx context.Context, arg []AddLedgerTermsParams
 	return q.db.CopyFrom(ctx, []string{"ledger_terms"}, []string{"cluster_id", "holder", "since", "terms"}, &iteratorForAddLedgerTerms{rows: arg})
 }
 
-// iteratorForAddUsageBuckets implements pgx.CopyFromSource.
-type iteratorForAddUsageBuckets struct {
-	rows                 []AddUsageBucketsParams
+// iteratorForAddUsageLines implements pgx.CopyFromSource.
+type iteratorForAddUsageLines struct {
+	rows                 []AddUsageLinesParams
 	skippedFirstNextCall bool
 }
 
-func (r *iteratorForAddUsageBuckets) Next() bool {
+func (r *iteratorForAddUsageLines) Next() bool {
 	if len(r.rows) == 0 {
 		return false
 	}
@@ -104,34 +104,23 @@ func (r *iteratorForAddUsageBuckets) Next() bool {
 	return len(r.rows) > 0
 }
 
-func (r iteratorForAddUsageBuckets) Values() ([]interface{}, error) {
+func (r iteratorForAddUsageLines) Values() ([]interface{}, error) {
 	return []interface{}{
-		r.rows[0].ClusterID,
-		r.rows[0].Step,
-		r.rows[0].Start,
 		r.rows[0].SeriesID,
-		r.rows[0].Minutes,
-		r.rows[0].Used,
-		r.rows[0].Guaranteed,
-		r.rows[0].Reachable,
-		r.rows[0].Withheld,
-		r.rows[0].Idle,
-		r.rows[0].Starved,
-		r.rows[0].Needed,
-		r.rows[0].Waiting,
-		r.rows[0].Starts,
-		r.rows[0].Waited,
+		r.rows[0].TrackID,
+		r.rows[0].Since,
 		r.rows[0].LongestWait,
-		r.rows[0].Unplaced,
+		r.rows[0].Base,
+		r.rows[0].Rate,
 	}, nil
 }
 
-func (r iteratorForAddUsageBuckets) Err() error {
+func (r iteratorForAddUsageLines) Err() error {
 	return nil
 }
 
-func (q *Queries) AddUsageBuckets(ctx context.Context, arg []AddUsageBucketsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"usage_buckets"}, []string{"cluster_id", "step", "start", "series_id", "minutes", "used", "guaranteed", "reachable", "withheld", "idle", "starved", "needed", "waiting", "starts", "waited", "longest_wait", "unplaced"}, &iteratorForAddUsageBuckets{rows: arg})
+func (q *Queries) AddUsageLines(ctx context.Context, arg []AddUsageLinesParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"usage_lines"}, []string{"series_id", "track_id", "since", "longest_wait", "base", "rate"}, &iteratorForAddUsageLines{rows: arg})
 }
 
 // iteratorForAddUsageSeries implements pgx.CopyFromSource.
@@ -163,7 +152,6 @@ func (r iteratorForAddUsageSeries) Values() ([]interface{}, error) {
 		r.rows[0].Resource,
 		r.rows[0].Model,
 		r.rows[0].Estimated,
-		r.rows[0].SeenAt,
 	}, nil
 }
 
@@ -172,5 +160,5 @@ func (r iteratorForAddUsageSeries) Err() error {
 }
 
 func (q *Queries) AddUsageSeries(ctx context.Context, arg []AddUsageSeriesParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"usage_series"}, []string{"cluster_id", "kind", "tenant_path", "queue", "user_name", "pool", "resource", "model", "estimated", "seen_at"}, &iteratorForAddUsageSeries{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"usage_series"}, []string{"cluster_id", "kind", "tenant_path", "queue", "user_name", "pool", "resource", "model", "estimated"}, &iteratorForAddUsageSeries{rows: arg})
 }

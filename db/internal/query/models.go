@@ -205,7 +205,19 @@ type UsageSeries struct {
 	Resource   string
 	Model      string
 	Estimated  bool
-	SeenAt     time.Time
+}
+
+type UsageSpan struct {
+	TrackID int64
+	Since   time.Time
+	Until   time.Time
+	Sampled int64
+}
+
+type UsageTrack struct {
+	ID        int64
+	ClusterID int64
+	TidiedAt  time.Time
 }
 
 type User struct {

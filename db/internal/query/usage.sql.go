@@ -12,24 +12,13 @@ import (
 	"github.com/allot-project/allot/domain/report"
 )
 
-type AddUsageBucketsParams struct {
-	ClusterID   int64
-	Step        int64
-	Start       time.Time
+type AddUsageLinesParams struct {
 	SeriesID    int64
-	Minutes     int64
-	Used        int64
-	Guaranteed  int64
-	Reachable   int64
-	Withheld    int64
-	Idle        int64
-	Starved     int64
-	Needed      int64
-	Waiting     int64
-	Starts      int64
-	Waited      int64
+	TrackID     int64
+	Since       time.Time
 	LongestWait int64
-	Unplaced    int64
+	Base        []int64
+	Rate        []int64
 }
 
 type AddUsageSeriesParams struct {
@@ -42,7 +31,46 @@ type AddUsageSeriesParams struct {
 	Resource   string
 	Model      string
 	Estimated  bool
-	SeenAt     time.Time
+}
+
+const addUsageTrack = `-- name: AddUsageTrack :one
+INSERT INTO usage_tracks (cluster_id, tidied_at) VALUES ($1, $2) RETURNING id
+`
+
+type AddUsageTrackParams struct {
+	ClusterID int64
+	TidiedAt  time.Time
+}
+
+func (q *Queries) AddUsageTrack(ctx context.Context, arg AddUsageTrackParams) (int64, error) {
+	row := q.db.QueryRow(ctx, addUsageTrack, arg.ClusterID, arg.TidiedAt)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
+const getLastUsageSpan = `-- name: GetLastUsageSpan :one
+SELECT s.track_id, s.since, s.until, s.sampled, t.tidied_at FROM usage_tracks t JOIN usage_spans s ON s.track_id = t.id
+WHERE t.cluster_id = $1 ORDER BY t.id DESC, s.since DESC LIMIT 1
+`
+
+type GetLastUsageSpanRow struct {
+	UsageSpan UsageSpan
+	TidiedAt  time.Time
+}
+
+// It is the last of the latest track.
+func (q *Queries) GetLastUsageSpan(ctx context.Context, clusterID int64) (GetLastUsageSpanRow, error) {
+	row := q.db.QueryRow(ctx, getLastUsageSpan, clusterID)
+	var i GetLastUsageSpanRow
+	err := row.Scan(
+		&i.UsageSpan.TrackID,
+		&i.UsageSpan.Since,
+		&i.UsageSpan.Until,
+		&i.UsageSpan.Sampled,
+		&i.TidiedAt,
+	)
+	return i, err
 }
 
 const getUsageClock = `-- name: GetUsageClock :one
@@ -64,24 +92,20 @@ func (q *Queries) GetUsageClock(ctx context.Context, clusterID int64) (UsageCloc
 	return i, err
 }
 
-const hasUsageBuckets = `-- name: HasUsageBuckets :one
-SELECT EXISTS (SELECT FROM usage_buckets WHERE cluster_id = $1 AND step = ANY($2::bigint[]) AND start >= $3 AND start < $4)
+const hasUsageSpans = `-- name: HasUsageSpans :one
+SELECT EXISTS (
+    SELECT FROM usage_tracks t JOIN usage_spans s ON s.track_id = t.id WHERE t.cluster_id = $1 AND s.until > $2 AND s.since < $3
+)
 `
 
-type HasUsageBucketsParams struct {
+type HasUsageSpansParams struct {
 	ClusterID int64
-	Steps     []int64
 	Since     time.Time
 	Until     time.Time
 }
 
-func (q *Queries) HasUsageBuckets(ctx context.Context, arg HasUsageBucketsParams) (bool, error) {
-	row := q.db.QueryRow(ctx, hasUsageBuckets,
-		arg.ClusterID,
-		arg.Steps,
-		arg.Since,
-		arg.Until,
-	)
+func (q *Queries) HasUsageSpans(ctx context.Context, arg HasUsageSpansParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasUsageSpans, arg.ClusterID, arg.Since, arg.Until)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
@@ -112,36 +136,186 @@ func (q *Queries) LeapUsageClock(ctx context.Context, arg LeapUsageClockParams) 
 	return i, err
 }
 
-const listUsageSeries = `-- name: ListUsageSeries :many
-SELECT id, cluster_id, kind, tenant_path, queue, user_name, pool, resource, model, estimated, seen_at FROM usage_series WHERE cluster_id = $1 AND (kind <> 'user' OR user_name = $2)
+const listLongestWaits = `-- name: ListLongestWaits :many
+SELECT l.series_id, (width_bucket(l.since, $1::timestamptz[]) - 1)::bigint AS cut, max(l.longest_wait)::bigint AS longest_wait
+FROM usage_lines l
+WHERE l.series_id = ANY($2::bigint[]) AND l.track_id = $3 AND l.since >= $4 AND l.since < $5 AND l.longest_wait > 0
+GROUP BY 1, 2
 `
 
-type ListUsageSeriesParams struct {
-	ClusterID int64
-	OfUser    string
+type ListLongestWaitsParams struct {
+	Cuts    []time.Time
+	Series  []int64
+	TrackID int64
+	Since   time.Time
+	Until   time.Time
 }
 
-func (q *Queries) ListUsageSeries(ctx context.Context, arg ListUsageSeriesParams) ([]UsageSeries, error) {
-	rows, err := q.db.Query(ctx, listUsageSeries, arg.ClusterID, arg.OfUser)
+type ListLongestWaitsRow struct {
+	SeriesID    int64
+	Cut         int64
+	LongestWait int64
+}
+
+// The longest wait of each series from each of some moments, which are counted from 0, until the next.
+func (q *Queries) ListLongestWaits(ctx context.Context, arg ListLongestWaitsParams) ([]ListLongestWaitsRow, error) {
+	rows, err := q.db.Query(ctx, listLongestWaits,
+		arg.Cuts,
+		arg.Series,
+		arg.TrackID,
+		arg.Since,
+		arg.Until,
+	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []UsageSeries
+	var items []ListLongestWaitsRow
 	for rows.Next() {
-		var i UsageSeries
+		var i ListLongestWaitsRow
+		if err := rows.Scan(&i.SeriesID, &i.Cut, &i.LongestWait); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUsageLines = `-- name: ListUsageLines :many
+SELECT asked.id::bigint AS series_id, latest.base, latest.rate
+FROM unnest($1::bigint[]) AS asked (id) CROSS JOIN LATERAL (
+    SELECT l.base, l.rate FROM usage_lines l WHERE l.series_id = asked.id AND l.track_id = $2 AND l.since < $3 ORDER BY l.since DESC LIMIT 1
+) latest
+`
+
+type ListUsageLinesParams struct {
+	Series  []int64
+	TrackID int64
+	Before  time.Time
+}
+
+type ListUsageLinesRow struct {
+	SeriesID int64
+	Base     []int64
+	Rate     []int64
+}
+
+// The line that each series was on just before a moment.
+func (q *Queries) ListUsageLines(ctx context.Context, arg ListUsageLinesParams) ([]ListUsageLinesRow, error) {
+	rows, err := q.db.Query(ctx, listUsageLines, arg.Series, arg.TrackID, arg.Before)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListUsageLinesRow
+	for rows.Next() {
+		var i ListUsageLinesRow
+		if err := rows.Scan(&i.SeriesID, &i.Base, &i.Rate); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUsageLinesOverTime = `-- name: ListUsageLinesOverTime :many
+SELECT (cut.number - 1)::bigint AS cut, latest.base, latest.rate
+FROM unnest($1::bigint[]) AS asked (id) CROSS JOIN unnest($2::timestamptz[]) WITH ORDINALITY AS cut (at, number) CROSS JOIN LATERAL (
+    SELECT l.base, l.rate FROM usage_lines l WHERE l.series_id = asked.id AND l.track_id = $3 AND l.since < cut.at ORDER BY l.since DESC LIMIT 1
+) latest
+`
+
+type ListUsageLinesOverTimeParams struct {
+	Series  []int64
+	Cuts    []time.Time
+	TrackID int64
+}
+
+type ListUsageLinesOverTimeRow struct {
+	Cut  int64
+	Base []int64
+	Rate []int64
+}
+
+// The same before each of some moments, which are counted from 0.
+func (q *Queries) ListUsageLinesOverTime(ctx context.Context, arg ListUsageLinesOverTimeParams) ([]ListUsageLinesOverTimeRow, error) {
+	rows, err := q.db.Query(ctx, listUsageLinesOverTime, arg.Series, arg.Cuts, arg.TrackID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListUsageLinesOverTimeRow
+	for rows.Next() {
+		var i ListUsageLinesOverTimeRow
+		if err := rows.Scan(&i.Cut, &i.Base, &i.Rate); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUsageRates = `-- name: ListUsageRates :many
+SELECT s.id, s.cluster_id, s.kind, s.tenant_path, s.queue, s.user_name, s.pool, s.resource, s.model, s.estimated, latest.rate FROM usage_series s CROSS JOIN LATERAL (
+    SELECT l.rate FROM usage_lines l WHERE l.series_id = s.id AND l.track_id = $1 ORDER BY l.since DESC LIMIT 1
+) latest
+WHERE s.cluster_id = $2 AND s.id > $3
+  AND ($4::boolean OR s.id IN (SELECT c.series_id FROM usage_lines c WHERE c.track_id = $1 AND c.since >= $5))
+ORDER BY s.id LIMIT $6::bigint
+`
+
+type ListUsageRatesParams struct {
+	TrackID   int64
+	ClusterID int64
+	After     int64
+	AllSeries bool
+	Since     time.Time
+	Page      int64
+}
+
+type ListUsageRatesRow struct {
+	UsageSeries UsageSeries
+	Rate        []int64
+}
+
+// One page of the series that have changed since a time, each with its latest rate.
+func (q *Queries) ListUsageRates(ctx context.Context, arg ListUsageRatesParams) ([]ListUsageRatesRow, error) {
+	rows, err := q.db.Query(ctx, listUsageRates,
+		arg.TrackID,
+		arg.ClusterID,
+		arg.After,
+		arg.AllSeries,
+		arg.Since,
+		arg.Page,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListUsageRatesRow
+	for rows.Next() {
+		var i ListUsageRatesRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.ClusterID,
-			&i.Kind,
-			&i.TenantPath,
-			&i.Queue,
-			&i.UserName,
-			&i.Pool,
-			&i.Resource,
-			&i.Model,
-			&i.Estimated,
-			&i.SeenAt,
+			&i.UsageSeries.ID,
+			&i.UsageSeries.ClusterID,
+			&i.UsageSeries.Kind,
+			&i.UsageSeries.TenantPath,
+			&i.UsageSeries.Queue,
+			&i.UsageSeries.UserName,
+			&i.UsageSeries.Pool,
+			&i.UsageSeries.Resource,
+			&i.UsageSeries.Model,
+			&i.UsageSeries.Estimated,
+			&i.Rate,
 		); err != nil {
 			return nil, err
 		}
@@ -153,17 +327,29 @@ func (q *Queries) ListUsageSeries(ctx context.Context, arg ListUsageSeriesParams
 	return items, nil
 }
 
-const listUsageSeriesOfQueues = `-- name: ListUsageSeriesOfQueues :many
-SELECT id, cluster_id, kind, tenant_path, queue, user_name, pool, resource, model, estimated, seen_at FROM usage_series WHERE cluster_id = $1 AND queue = ANY($2::text[])
+const listUsageSeries = `-- name: ListUsageSeries :many
+SELECT id, cluster_id, kind, tenant_path, queue, user_name, pool, resource, model, estimated FROM usage_series
+WHERE cluster_id = $1 AND (user_name = ANY($2::text[]) OR $3::boolean AND kind = 'cards')
+  AND (cardinality($4::text[]) > 0 AND tenant_path ^@ ANY($4::text[]) OR queue = ANY($5::text[]))
 `
 
-type ListUsageSeriesOfQueuesParams struct {
+type ListUsageSeriesParams struct {
 	ClusterID int64
+	Users     []string
+	AllCards  bool
+	Places    []string
 	Queues    []string
 }
 
-func (q *Queries) ListUsageSeriesOfQueues(ctx context.Context, arg ListUsageSeriesOfQueuesParams) ([]UsageSeries, error) {
-	rows, err := q.db.Query(ctx, listUsageSeriesOfQueues, arg.ClusterID, arg.Queues)
+// The series of some users, or of nobody, that lie in some tenants or queues. all_cards adds every user's cards in the tenants.
+func (q *Queries) ListUsageSeries(ctx context.Context, arg ListUsageSeriesParams) ([]UsageSeries, error) {
+	rows, err := q.db.Query(ctx, listUsageSeries,
+		arg.ClusterID,
+		arg.Users,
+		arg.AllCards,
+		arg.Places,
+		arg.Queues,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -182,8 +368,108 @@ func (q *Queries) ListUsageSeriesOfQueues(ctx context.Context, arg ListUsageSeri
 			&i.Resource,
 			&i.Model,
 			&i.Estimated,
-			&i.SeenAt,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUsageSeriesOf = `-- name: ListUsageSeriesOf :many
+SELECT s.id, s.cluster_id, s.kind, s.tenant_path, s.queue, s.user_name, s.pool, s.resource, s.model, s.estimated FROM (SELECT DISTINCT unnest($1::text[]) AS user_name, unnest($2::text[]) AS queue) asked
+JOIN usage_series s ON s.cluster_id = $3 AND s.user_name = asked.user_name AND s.queue = asked.queue
+`
+
+type ListUsageSeriesOfParams struct {
+	Users     []string
+	Queues    []string
+	ClusterID int64
+}
+
+func (q *Queries) ListUsageSeriesOf(ctx context.Context, arg ListUsageSeriesOfParams) ([]UsageSeries, error) {
+	rows, err := q.db.Query(ctx, listUsageSeriesOf, arg.Users, arg.Queues, arg.ClusterID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UsageSeries
+	for rows.Next() {
+		var i UsageSeries
+		if err := rows.Scan(
+			&i.ID,
+			&i.ClusterID,
+			&i.Kind,
+			&i.TenantPath,
+			&i.Queue,
+			&i.UserName,
+			&i.Pool,
+			&i.Resource,
+			&i.Model,
+			&i.Estimated,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUsageSpans = `-- name: ListUsageSpans :many
+SELECT track_id, since, until, sampled FROM usage_spans WHERE track_id = $1 AND until > $2 AND since < $3 ORDER BY since
+`
+
+type ListUsageSpansParams struct {
+	TrackID int64
+	Since   time.Time
+	Until   time.Time
+}
+
+func (q *Queries) ListUsageSpans(ctx context.Context, arg ListUsageSpansParams) ([]UsageSpan, error) {
+	rows, err := q.db.Query(ctx, listUsageSpans, arg.TrackID, arg.Since, arg.Until)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UsageSpan
+	for rows.Next() {
+		var i UsageSpan
+		if err := rows.Scan(
+			&i.TrackID,
+			&i.Since,
+			&i.Until,
+			&i.Sampled,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUsageTracks = `-- name: ListUsageTracks :many
+SELECT id, cluster_id, tidied_at FROM usage_tracks WHERE cluster_id = $1 ORDER BY id
+`
+
+func (q *Queries) ListUsageTracks(ctx context.Context, clusterID int64) ([]UsageTrack, error) {
+	rows, err := q.db.Query(ctx, listUsageTracks, clusterID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UsageTrack
+	for rows.Next() {
+		var i UsageTrack
+		if err := rows.Scan(&i.ID, &i.ClusterID, &i.TidiedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -222,108 +508,75 @@ func (q *Queries) MarkUsageAsDemo(ctx context.Context, clusterID int64) error {
 	return err
 }
 
-const markUsageSeriesSeen = `-- name: MarkUsageSeriesSeen :exec
-UPDATE usage_series s SET seen_at = $1
-WHERE s.id IN (SELECT b.series_id FROM usage_buckets b WHERE b.cluster_id = $2 AND b.step = $3 AND b.start >= $4)
-`
-
-type MarkUsageSeriesSeenParams struct {
-	Until     time.Time
-	ClusterID int64
-	Step      int64
-	Since     time.Time
-}
-
-func (q *Queries) MarkUsageSeriesSeen(ctx context.Context, arg MarkUsageSeriesSeenParams) error {
-	_, err := q.db.Exec(ctx, markUsageSeriesSeen,
-		arg.Until,
-		arg.ClusterID,
-		arg.Step,
-		arg.Since,
-	)
-	return err
-}
-
 const planForEachCall = `-- name: PlanForEachCall :exec
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true)
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true)
 `
 
-// A plan that is kept for any arguments would search SumUsage's list of series anew for each row.
+// A plan that is kept for any arguments cannot leave out the conditions that do not apply, and compiling one takes longer than running it.
 func (q *Queries) PlanForEachCall(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, planForEachCall)
 	return err
 }
 
-const pruneUsageBuckets = `-- name: PruneUsageBuckets :exec
-DELETE FROM usage_buckets WHERE cluster_id = $1 AND step = $2 AND start >= $3 AND start < $4
+const pruneUsageLines = `-- name: PruneUsageLines :exec
+DELETE FROM usage_lines l WHERE l.track_id = $1 AND l.since < $2 AND coalesce((
+    SELECT min(n.since) < $2 FROM usage_lines n WHERE n.series_id = l.series_id AND n.track_id = l.track_id AND n.since > l.since
+), cardinality(l.rate) = 0)
 `
 
-type PruneUsageBucketsParams struct {
-	ClusterID int64
-	Step      int64
-	Since     time.Time
-	Before    time.Time
+type PruneUsageLinesParams struct {
+	TrackID int64
+	Before  time.Time
 }
 
-func (q *Queries) PruneUsageBuckets(ctx context.Context, arg PruneUsageBucketsParams) error {
-	_, err := q.db.Exec(ctx, pruneUsageBuckets,
-		arg.ClusterID,
-		arg.Step,
-		arg.Since,
-		arg.Before,
-	)
+// Of the lines before a time, it leaves those that a later total runs on from.
+func (q *Queries) PruneUsageLines(ctx context.Context, arg PruneUsageLinesParams) error {
+	_, err := q.db.Exec(ctx, pruneUsageLines, arg.TrackID, arg.Before)
 	return err
 }
 
 const pruneUsageSeries = `-- name: PruneUsageSeries :exec
-DELETE FROM usage_series WHERE cluster_id = $1 AND seen_at < $2
+DELETE FROM usage_series s WHERE s.cluster_id = $1 AND (SELECT true FROM usage_lines l WHERE l.series_id = s.id LIMIT 1) IS NULL
 `
 
-type PruneUsageSeriesParams struct {
-	ClusterID int64
-	Before    time.Time
-}
-
-func (q *Queries) PruneUsageSeries(ctx context.Context, arg PruneUsageSeriesParams) error {
-	_, err := q.db.Exec(ctx, pruneUsageSeries, arg.ClusterID, arg.Before)
+func (q *Queries) PruneUsageSeries(ctx context.Context, clusterID int64) error {
+	_, err := q.db.Exec(ctx, pruneUsageSeries, clusterID)
 	return err
 }
 
-const rollUpUsage = `-- name: RollUpUsage :exec
-INSERT INTO usage_buckets
-SELECT b.cluster_id, $1::bigint,
-    greatest(($2::timestamptz[])[width_bucket(b.start, $2::timestamptz[])],
-        CASE WHEN $1::bigint < 1440 THEN date_bin($1::bigint * '1 minute'::interval, b.start, to_timestamp(0)) END) AS bin, b.series_id,
-    sum(b.minutes), sum(b.used), sum(b.guaranteed), sum(b.reachable), sum(b.withheld), sum(b.idle),
-    sum(b.starved), sum(b.needed), sum(b.waiting), sum(b.starts), sum(b.waited), max(b.longest_wait), sum(b.unplaced)
-FROM usage_buckets b
-WHERE b.cluster_id = $3 AND b.step = $4 AND b.start >= $5 AND b.start < $6
-GROUP BY b.cluster_id, bin, b.series_id
-ON CONFLICT (cluster_id, step, start, series_id) DO UPDATE SET
-    minutes = excluded.minutes, used = excluded.used, guaranteed = excluded.guaranteed, reachable = excluded.reachable,
-    withheld = excluded.withheld, idle = excluded.idle, starved = excluded.starved, needed = excluded.needed,
-    waiting = excluded.waiting, starts = excluded.starts, waited = excluded.waited, longest_wait = excluded.longest_wait,
-    unplaced = excluded.unplaced
+const pruneUsageSpans = `-- name: PruneUsageSpans :exec
+WITH spans AS (DELETE FROM usage_spans WHERE usage_spans.track_id = $1 AND usage_spans.until <= $2)
+DELETE FROM usage_tracks t WHERE t.id = $1 AND NOT EXISTS (SELECT FROM usage_spans s WHERE s.track_id = t.id AND s.until > $2)
 `
 
-type RollUpUsageParams struct {
-	Coarse    int64
-	Days      []time.Time
-	ClusterID int64
-	Fine      int64
-	Since     time.Time
-	Until     time.Time
+type PruneUsageSpansParams struct {
+	TrackID int64
+	Before  time.Time
 }
 
-// A bucket is there already if the clock has been past it before. days has the starts of report.History.Days.
-func (q *Queries) RollUpUsage(ctx context.Context, arg RollUpUsageParams) error {
-	_, err := q.db.Exec(ctx, rollUpUsage,
-		arg.Coarse,
-		arg.Days,
-		arg.ClusterID,
-		arg.Fine,
+func (q *Queries) PruneUsageSpans(ctx context.Context, arg PruneUsageSpansParams) error {
+	_, err := q.db.Exec(ctx, pruneUsageSpans, arg.TrackID, arg.Before)
+	return err
+}
+
+const putUsageSpan = `-- name: PutUsageSpan :exec
+INSERT INTO usage_spans (track_id, since, until, sampled) VALUES ($1, $2, $3, $4)
+ON CONFLICT (track_id, since) DO UPDATE SET until = excluded.until
+`
+
+type PutUsageSpanParams struct {
+	TrackID int64
+	Since   time.Time
+	Until   time.Time
+	Sampled int64
+}
+
+func (q *Queries) PutUsageSpan(ctx context.Context, arg PutUsageSpanParams) error {
+	_, err := q.db.Exec(ctx, putUsageSpan,
+		arg.TrackID,
 		arg.Since,
 		arg.Until,
+		arg.Sampled,
 	)
 	return err
 }
@@ -356,6 +609,20 @@ func (q *Queries) SetUsageEras(ctx context.Context, arg SetUsageErasParams) erro
 	return err
 }
 
+const setUsageTrackTidied = `-- name: SetUsageTrackTidied :exec
+UPDATE usage_tracks SET tidied_at = $2 WHERE id = $1
+`
+
+type SetUsageTrackTidiedParams struct {
+	ID       int64
+	TidiedAt time.Time
+}
+
+func (q *Queries) SetUsageTrackTidied(ctx context.Context, arg SetUsageTrackTidiedParams) error {
+	_, err := q.db.Exec(ctx, setUsageTrackTidied, arg.ID, arg.TidiedAt)
+	return err
+}
+
 const startUsageClock = `-- name: StartUsageClock :exec
 INSERT INTO usage_clocks (cluster_id, began_at, closed_at)
 SELECT id, $1, $1 FROM clusters WHERE id = $2
@@ -372,82 +639,36 @@ func (q *Queries) StartUsageClock(ctx context.Context, arg StartUsageClockParams
 	return err
 }
 
-const sumUsage = `-- name: SumUsage :many
-SELECT (CASE WHEN $1::boolean THEN extract(epoch FROM b.start)::bigint ELSE b.series_id END)::bigint AS key,
-    sum(b.minutes)::bigint AS minutes, sum(b.used)::bigint AS used, sum(b.guaranteed)::bigint AS guaranteed,
-    sum(b.reachable)::bigint AS reachable, sum(b.withheld)::bigint AS withheld, sum(b.idle)::bigint AS idle,
-    sum(b.starved)::bigint AS starved, sum(b.needed)::bigint AS needed, sum(b.waiting)::bigint AS waiting,
-    sum(b.starts)::bigint AS starts, sum(b.waited)::bigint AS waited, max(b.longest_wait)::bigint AS longest_wait,
-    sum(b.unplaced)::bigint AS unplaced
-FROM (SELECT unnest($2::bigint[]) AS step, unnest($3::timestamptz[]) AS start) chosen
-JOIN usage_buckets b ON b.step = chosen.step AND b.start = chosen.start
-WHERE b.cluster_id = $4 AND b.series_id = ANY($5::bigint[])
-GROUP BY key
+const thinUsageLines = `-- name: ThinUsageLines :exec
+WITH ranked AS (
+    SELECT l.series_id, l.since, max(l.since) OVER bucket AS last, max(l.longest_wait) OVER bucket AS longest_wait
+    FROM usage_lines l WHERE l.track_id = $1 AND l.since >= $2 AND l.since < $3
+    WINDOW bucket AS (PARTITION BY l.series_id, width_bucket(l.since, $4::timestamptz[]),
+        CASE WHEN $5::bigint < 1440 THEN date_bin($5::bigint * '1 minute'::interval, l.since, to_timestamp(0)) END)
+), dropped AS (
+    DELETE FROM usage_lines d USING ranked r WHERE d.series_id = r.series_id AND d.track_id = $1 AND d.since = r.since AND r.since < r.last
+)
+UPDATE usage_lines SET longest_wait = r.longest_wait FROM ranked r
+WHERE usage_lines.series_id = r.series_id AND usage_lines.track_id = $1 AND usage_lines.since = r.since AND r.since = r.last
+  AND usage_lines.longest_wait < r.longest_wait
 `
 
-type SumUsageParams struct {
-	OverTime  bool
-	Steps     []int64
-	Starts    []time.Time
-	ClusterID int64
-	Series    []int64
+type ThinUsageLinesParams struct {
+	TrackID int64
+	Since   time.Time
+	Until   time.Time
+	Days    []time.Time
+	Step    int64
 }
 
-type SumUsageRow struct {
-	Key         int64
-	Minutes     int64
-	Used        int64
-	Guaranteed  int64
-	Reachable   int64
-	Withheld    int64
-	Idle        int64
-	Starved     int64
-	Needed      int64
-	Waiting     int64
-	Starts      int64
-	Waited      int64
-	LongestWait int64
-	Unplaced    int64
-}
-
-// Adds up the chosen buckets of the chosen series: for each series or, if over_time is set, for each start.
-func (q *Queries) SumUsage(ctx context.Context, arg SumUsageParams) ([]SumUsageRow, error) {
-	rows, err := q.db.Query(ctx, sumUsage,
-		arg.OverTime,
-		arg.Steps,
-		arg.Starts,
-		arg.ClusterID,
-		arg.Series,
+// It leaves each series its last line in each bucket of step minutes. days has the starts of report.History.Days.
+func (q *Queries) ThinUsageLines(ctx context.Context, arg ThinUsageLinesParams) error {
+	_, err := q.db.Exec(ctx, thinUsageLines,
+		arg.TrackID,
+		arg.Since,
+		arg.Until,
+		arg.Days,
+		arg.Step,
 	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SumUsageRow
-	for rows.Next() {
-		var i SumUsageRow
-		if err := rows.Scan(
-			&i.Key,
-			&i.Minutes,
-			&i.Used,
-			&i.Guaranteed,
-			&i.Reachable,
-			&i.Withheld,
-			&i.Idle,
-			&i.Starved,
-			&i.Needed,
-			&i.Waiting,
-			&i.Starts,
-			&i.Waited,
-			&i.LongestWait,
-			&i.Unplaced,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	return err
 }
