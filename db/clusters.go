@@ -170,10 +170,10 @@ func (s *Store) setOrigin(ctx context.Context, q *query.Queries, row query.Clust
 		}
 	}
 	if origin.Kind == domain.SourceFile {
-		if err := putInventory(ctx, q, row.ID, domain.Inventory{}, origin.Inventory); err != nil {
+		if _, err := putInventory(ctx, q, row.ID, domain.Inventory{}, origin.Inventory); err != nil {
 			return err
 		}
-		if err := s.putJobs(ctx, q, row.Name, nil); err != nil {
+		if _, err := s.putJobs(ctx, q, row.Name, nil); err != nil {
 			return err
 		}
 	}
@@ -256,7 +256,7 @@ func switchEnforcement(ctx context.Context, q *query.Queries, row query.Cluster,
 
 // DeleteCluster forgets a cluster with its plan and credentials. What Allot wrote into it stays.
 func (s *Store) DeleteCluster(ctx context.Context, name string) error {
-	defer s.states.Delete(name)
+	defer s.states.forget(name)
 	return s.withCluster(ctx, name, func(q *query.Queries, row query.Cluster) error {
 		s.usageWriters.Delete(row.ID)
 		if err := q.DeleteCluster(ctx, row.ID); err != nil {

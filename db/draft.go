@@ -110,10 +110,7 @@ func (d *draft) store(ctx context.Context, q *query.Queries, blocked []timed.Blo
 		return cluster.Revision, err
 	}
 	revision = cluster.Revision + 1
-	plan, err := planToStore(revision, d.before.Plan, d.after.Plan, d.delta)
-	if err != nil {
-		return 0, err
-	}
+	plan := planToStore(revision, d.before.Plan, d.after.Plan, d.delta)
 	err = q.CreateRevision(ctx, query.CreateRevisionParams{
 		ClusterID: cluster.ID, Number: revision, Author: edit.By.Name, Summary: edit.Summary, Reason: edit.Reason,
 		Plan: plan, Overlay: d.after.Overlay.Record(), Delta: d.delta, Undo: d.undo,

@@ -194,7 +194,7 @@ func (s *Store) ConfirmJobs(ctx context.Context, state *domain.State) error {
 		for i := range state.Jobs {
 			key := state.Jobs[i].Key()
 			if !missed[key] {
-				unrecorded = append(unrecorded, &state.Jobs[i])
+				unrecorded = append(unrecorded, state.Jobs[i])
 			}
 			delete(missed, key)
 		}

@@ -93,23 +93,34 @@ func maintenanceChanged(ctx context.Context, q *query.Queries, row query.Cluster
 	if err := audit(ctx, q, e); err != nil {
 		return err
 	}
-	if err := q.MarkNodesChanged(ctx, row.ID); err != nil {
+	if _, err := markNodesChanged(ctx, q, row.ID, names, false); err != nil {
 		return err
 	}
 	return announce(ctx, q, row.Name)
 }
 
-// withMaintenance returns a copy of the nodes, each under its maintenance.
+// withMaintenance returns the nodes, each under its maintenance.
 func withMaintenance(ctx context.Context, q *query.Queries, cluster domain.Cluster, nodes []domain.Node) ([]domain.Node, error) {
+	of, err := readMaintenance(ctx, q, cluster)
+	return underMaintenance(cluster, nodes, of), err
+}
+
+// readMaintenance returns each node's that counts in the cluster.
+func readMaintenance(ctx context.Context, q *query.Queries, cluster domain.Cluster) (map[string]*domain.Maintenance, error) {
 	rows, err := q.ListMaintenance(ctx, cluster.ID)
-	if err != nil || len(rows) == 0 {
-		return nodes, err
-	}
 	of := make(map[string]*domain.Maintenance, len(rows))
 	for _, row := range rows {
 		if !row.Planned || !cluster.Live() {
 			of[row.Node] = &domain.Maintenance{By: row.Author, Note: row.Note, Since: row.BeganAt, Until: row.EndsAt}
 		}
+	}
+	return of, err
+}
+
+// underMaintenance leaves the list as it is.
+func underMaintenance(cluster domain.Cluster, nodes []domain.Node, of map[string]*domain.Maintenance) []domain.Node {
+	if len(of) == 0 {
+		return nodes
 	}
 	nodes = slices.Clone(nodes)
 	for i, node := range nodes {
@@ -117,5 +128,5 @@ func withMaintenance(ctx context.Context, q *query.Queries, cluster domain.Clust
 			nodes[i] = node.InMaintenance(cluster, m)
 		}
 	}
-	return nodes, nil
+	return nodes
 }

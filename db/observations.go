@@ -24,112 +24,182 @@ func (s *Store) observe(ctx context.Context, cluster domain.Cluster, do func(*qu
 	})
 }
 
+// observeNew is observe for nodes or jobs. put returns the version that it has made, or 0. The next state is
+// then made here, so that no page has to: until that is ready, they get the one before.
+func (s *Store) observeNew(ctx context.Context, cluster domain.Cluster, kind changeKind, own written, put func(*query.Queries) (int64, error)) error {
+	var done func()
+	err := s.observe(ctx, cluster, func(q *query.Queries) error {
+		version, err := put(q)
+		if err == nil && version != 0 {
+			done = s.states.expect(comingVersion{cluster.Name, kind, version})
+		}
+		return err
+	})
+	if done == nil {
+		return err
+	}
+	defer done()
+	if err == nil {
+		_, _ = s.readState(ctx, cluster.Name, own) // what is stored is stored, and the next reader tries again
+	}
+	return err
+}
+
 // SaveInventory stores a complete read of a cluster, and marks it in sync.
 // saved is the inventory that the caller stored last, if it knows.
 func (s *Store) SaveInventory(ctx context.Context, cluster domain.Cluster, saved, inventory domain.Inventory) error {
-	return s.observe(ctx, cluster, func(q *query.Queries) error {
+	return s.observeNew(ctx, cluster, changedNodes, written{inventory: inventory}, func(q *query.Queries) (int64, error) {
 		// What was only tried out on a node list must not cordon real nodes.
 		if err := q.DropPlannedMaintenance(ctx, cluster.ID); err != nil {
-			return err
+			return 0, err
 		}
 		return putInventory(ctx, q, cluster.ID, saved, inventory)
 	})
 }
 
-func putInventory(ctx context.Context, q *query.Queries, cluster int64, saved, inventory domain.Inventory) error {
-	changed, keep := []domain.Node{}, make([]string, len(inventory.Nodes)) // never JSON's null
-	for i, node := range inventory.Nodes {
-		keep[i] = node.Name
-		if before, _ := saved.Node(node.Name); !reflect.DeepEqual(before, node) {
-			changed = append(changed, node)
-		}
-	}
-	nodes, err := json.Marshal(changed)
+func putInventory(ctx context.Context, q *query.Queries, cluster int64, saved, inventory domain.Inventory) (version int64, err error) {
+	changed, touched, err := putNodes(ctx, q, cluster, saved.Nodes, inventory.Nodes)
 	if err != nil {
-		return err
-	}
-	written, err := q.PutNodes(ctx, query.PutNodesParams{ClusterID: cluster, Nodes: nodes})
-	if err != nil {
-		return err
-	}
-	deleted, err := q.DeleteOtherNodes(ctx, query.DeleteOtherNodesParams{ClusterID: cluster, Keep: keep})
-	if err != nil {
-		return err
+		return 0, err
 	}
 	if err := putPods(ctx, q, cluster, saved, inventory); err != nil {
-		return err
+		return 0, err
 	}
 	if err := recordStates(ctx, q, cluster, changed); err != nil {
-		return err
+		return 0, err
 	}
 	otherNamespaces, err := putNamespaces(ctx, q, cluster, saved, inventory)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	components := append([]domain.Component{}, inventory.Components...) // never SQL's NULL
-	return q.MarkSynced(ctx, query.MarkSyncedParams{ID: cluster, Components: components, NodesChanged: written+deleted > 0 || otherNamespaces})
+	otherComponents, err := q.MarkSynced(ctx, query.MarkSyncedParams{ID: cluster, Components: components})
+	if err != nil || len(touched) == 0 && !otherNamespaces && !otherComponents {
+		return 0, err
+	}
+	return markNodesChanged(ctx, q, cluster, touched, otherNamespaces)
+}
+
+// putNodes returns the nodes that differ from the saved ones, and names those that it wrote or deleted.
+func putNodes(ctx context.Context, q *query.Queries, cluster int64, saved, nodes []domain.Node) (changed []domain.Node, touched []string, err error) {
+	changed = []domain.Node{} // never JSON's null
+	mayHaveOthers := len(saved) == 0
+	for i := range nodes {
+		for ; len(saved) > 0 && saved[0].Name < nodes[i].Name; saved = saved[1:] {
+			mayHaveOthers = true
+		}
+		isSaved := len(saved) > 0 && saved[0].Name == nodes[i].Name
+		if !isSaved || !reflect.DeepEqual(&saved[0], &nodes[i]) {
+			changed = append(changed, nodes[i])
+		}
+		if isSaved {
+			saved = saved[1:]
+		}
+	}
+	encoded, err := json.Marshal(changed)
+	if err != nil {
+		return nil, nil, err
+	}
+	touched, err = q.PutNodes(ctx, query.PutNodesParams{ClusterID: cluster, Nodes: encoded})
+	if err != nil || !mayHaveOthers && len(saved) == 0 {
+		return changed, touched, err
+	}
+	deleted, err := q.DeleteOtherNodes(ctx, query.DeleteOtherNodesParams{ClusterID: cluster, Keep: domain.NodeNames(nodes)})
+	return changed, append(touched, deleted...), err
+}
+
+func markNodesChanged(ctx context.Context, q *query.Queries, cluster int64, names []string, namespaces bool) (version int64, err error) {
+	if version, err = q.MarkNodesChanged(ctx, cluster); err != nil {
+		return 0, err
+	}
+	return version, noteChange(ctx, q, cluster, changedNodes, version, names, namespaces)
 }
 
 // SaveJobs stores a cluster's jobs, and notes in their records what has changed.
 func (s *Store) SaveJobs(ctx context.Context, cluster domain.Cluster, jobs []domain.Job) error {
-	return s.observe(ctx, cluster, func(q *query.Queries) error { return s.putJobs(ctx, q, cluster.Name, jobs) })
+	return s.saveJobs(ctx, cluster, inOrder(jobs), written{})
+}
+
+// SaveSharedJobs is SaveJobs for jobs that are sorted by ID, and that nobody modifies. The state shares those that have changed.
+func (s *Store) SaveSharedJobs(ctx context.Context, cluster domain.Cluster, jobs []*domain.Job) error {
+	return s.saveJobs(ctx, cluster, jobs, written{jobs: jobs})
+}
+
+func (s *Store) saveJobs(ctx context.Context, cluster domain.Cluster, jobs []*domain.Job, own written) error {
+	return s.observeNew(ctx, cluster, changedJobs, own, func(q *query.Queries) (int64, error) { return s.putJobs(ctx, q, cluster.Name, jobs) })
+}
+
+func inOrder(jobs []domain.Job) []*domain.Job {
+	sorted := make([]*domain.Job, len(jobs))
+	for i := range jobs {
+		sorted[i] = &jobs[i]
+	}
+	slices.SortFunc(sorted, func(a, b *domain.Job) int { return strings.Compare(a.ID, b.ID) })
+	return sorted
 }
 
 // jobsPerStatement bounds the memory that the first sync of a large cluster takes.
 const jobsPerStatement = 2000
 
-// putJobs needs the cluster's row to be locked.
-func (s *Store) putJobs(ctx context.Context, q *query.Queries, cluster string, jobs []domain.Job) error {
+// putJobs needs the cluster's row to be locked, and the jobs to be sorted by ID.
+func (s *Store) putJobs(ctx context.Context, q *query.Queries, cluster string, jobs []*domain.Job) (version int64, err error) {
 	row, err := q.GetCluster(ctx, cluster)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	loaded, err := s.advance(ctx, q, row)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	stored := loaded.state.Jobs
-	gone := make(map[string]*domain.Job, len(stored))
-	for i := range stored {
-		gone[stored[i].ID] = &stored[i]
-	}
-	var changed []*domain.Job
-	var missed []string
-	for i, job := range jobs {
-		if before := gone[job.ID]; before == nil || !before.Equal(job) {
-			changed = append(changed, &jobs[i])
-			if before != nil && before.Key() != job.Key() {
-				missed = append(missed, before.Key())
-			}
-		}
-		delete(gone, job.ID)
-	}
-	for _, job := range gone {
-		missed = append(missed, job.Key())
-	}
+	changed, gone, missed := compareJobs(loaded.state.Jobs, jobs)
 	if err := noteSightings(ctx, q, loaded.state, changed, missed); err != nil {
-		return err
+		return 0, err
 	}
-
-	touched, err := q.DeleteJobs(ctx, query.DeleteJobsParams{ClusterID: row.ID, Ids: domain.SortedNames(gone)})
-	if err != nil {
-		return err
+	if err := q.DeleteJobs(ctx, query.DeleteJobsParams{ClusterID: row.ID, Ids: gone}); err != nil {
+		return 0, err
 	}
+	touched := gone
 	for some := range slices.Chunk(changed, jobsPerStatement) {
 		encoded, err := json.Marshal(some)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		written, err := q.PutJobs(ctx, query.PutJobsParams{ClusterID: row.ID, Jobs: encoded})
+		ids, err := q.PutJobs(ctx, query.PutJobsParams{ClusterID: row.ID, Jobs: encoded})
 		if err != nil {
-			return err
+			return 0, err
 		}
-		touched += written
+		touched = append(touched, ids...)
 	}
-	if touched == 0 {
-		return nil
+	if len(touched) == 0 {
+		return 0, nil
 	}
-	return q.MarkJobsChanged(ctx, row.ID)
+	if version, err = q.MarkJobsChanged(ctx, row.ID); err != nil {
+		return 0, err
+	}
+	return version, noteChange(ctx, q, row.ID, changedJobs, version, touched, false)
+}
+
+// compareJobs returns the jobs that are new or differ, the IDs that are gone, and the keys of the jobs that are. Both lists are sorted by ID.
+func compareJobs(stored, jobs []*domain.Job) (changed []*domain.Job, gone, missed []string) {
+	for _, job := range jobs {
+		for ; len(stored) > 0 && stored[0].ID < job.ID; stored = stored[1:] {
+			gone, missed = append(gone, stored[0].ID), append(missed, stored[0].Key())
+		}
+		if len(stored) == 0 || stored[0].ID != job.ID {
+			changed = append(changed, job)
+			continue
+		}
+		if before := stored[0]; !before.Same(job) {
+			if changed = append(changed, job); before.Key() != job.Key() {
+				missed = append(missed, before.Key())
+			}
+		}
+		stored = stored[1:]
+	}
+	for _, job := range stored {
+		gone, missed = append(gone, job.ID), append(missed, job.Key())
+	}
+	return changed, gone, missed
 }
 
 // SaveSyncError records why a cluster cannot be read. Its last inventory stays.

@@ -1,10 +1,9 @@
 package db
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
+	"time"
 
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
@@ -18,39 +17,50 @@ const (
 )
 
 // planToStore returns nil if a revision's delta is enough to get from the plan before it to its own.
-func planToStore(number int64, before, after domain.Plan, delta domain.Delta) (*domain.Plan, error) {
+func planToStore(number int64, before, after domain.Plan, delta domain.Delta) *domain.Plan {
 	if number%wholePlanEvery == 1 || len(delta.After.Queues) > 1+len(after.Queues)/deltaShare {
-		return &after, nil
+		return &after
 	}
 	// A delta may be of the lasting values, or of what is no entry of the plan, so only a trial tells.
-	tried := before.Clone()
-	delta.ApplyTo(tried)
-	got, errGot := json.Marshal(tried)
-	want, errWant := json.Marshal(after)
-	if err := errors.Join(errGot, errWant); err != nil || !bytes.Equal(got, want) {
-		return &after, err
+	if len(domain.Diff(before.After(delta), after)) > 0 {
+		return &after
 	}
-	return nil, nil //nolint:nilnil // it is SQL's NULL
+	return nil
 }
 
 // readPlan returns the plan as a revision left it.
 func readPlan(ctx context.Context, q *query.Queries, cluster, number int64) (domain.Plan, error) {
+	plan, _, err := readPlanAfter(ctx, q, cluster, number, knownPlan{})
+	return plan, err
+}
+
+// knownPlan is that of the revision with this number, if it was made at this time.
+type knownPlan struct {
+	number int64
+	made   time.Time
+	plan   domain.Plan
+}
+
+// readPlanAfter also says when the revision was made. The plan shares with known what has not changed since.
+func readPlanAfter(ctx context.Context, q *query.Queries, cluster, number int64, known knownPlan) (plan domain.Plan, made time.Time, err error) {
 	if number == 0 {
-		return domain.Plan{}, nil
+		return plan, made, nil
 	}
-	rows, err := q.ListStepsTo(ctx, query.ListStepsToParams{ClusterID: cluster, Number: number})
+	rows, err := q.ListStepsTo(ctx, query.ListStepsToParams{ClusterID: cluster, Number: number, Known: known.number, KnownAt: known.made})
 	if err != nil {
-		return domain.Plan{}, err
+		return plan, made, err
 	}
 	if len(rows) == 0 || rows[len(rows)-1].Number != number {
-		return domain.Plan{}, noRevision(number)
+		return plan, made, noRevision(number)
 	}
-	plan := *rows[0].Plan
-	if len(rows) > 1 {
-		plan = plan.Clone() // so that it has every map
+	if rows[0].Plan == nil {
+		plan = known.plan
+	} else if err := json.Unmarshal(rows[0].Plan, &plan); err != nil {
+		return plan, made, err
 	}
-	for _, row := range rows[1:] {
-		row.Delta.ApplyTo(plan)
+	deltas := make([]domain.Delta, len(rows)-1)
+	for i, row := range rows[1:] {
+		deltas[i] = row.Delta
 	}
-	return plan, nil
+	return plan.After(deltas...), rows[len(rows)-1].CreatedAt, nil
 }

@@ -31,7 +31,8 @@ func (s *Store) Simulate(ctx context.Context, cluster domain.Cluster, parts []jo
 		if err := noteJobs(ctx, q, row.ID, news); err != nil {
 			return err
 		}
-		return s.putJobs(ctx, q, row.Name, jobs)
+		_, err := s.putJobs(ctx, q, row.Name, inOrder(jobs))
+		return err
 	})
 }
 
@@ -54,7 +55,7 @@ func (s *Store) forgetSimulation(ctx context.Context, q *query.Queries, row quer
 	if err := q.SetMaintenancePlanned(ctx, query.SetMaintenancePlannedParams{ClusterID: row.ID, Planned: true}); err != nil {
 		return err
 	}
-	if err := s.putJobs(ctx, q, row.Name, nil); err != nil {
+	if _, err := s.putJobs(ctx, q, row.Name, nil); err != nil {
 		return err
 	}
 	if err := q.DeleteLedger(ctx, row.ID); err != nil {

@@ -2,8 +2,8 @@ package db
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -16,9 +16,11 @@ import (
 // the latest of each cluster and checks it against the cluster's row.
 type loadedState struct {
 	versions versions
-	state    *domain.State
-	// nodes are as stored, whereas the state's show their maintenance.
-	nodes []domain.Node
+	// made has the times of those versions, by which a restored backup is noticed.
+	made  struct{ plan, inventory, jobs time.Time }
+	state *domain.State
+	// maintenance is what the state's nodes show.
+	maintenance map[string]*domain.Maintenance
 }
 
 type versions struct {
@@ -28,11 +30,17 @@ type versions struct {
 }
 
 func versionsOf(row query.Cluster) versions {
-	return versions{row.ID, row.Revision, row.InventoryVersion, row.JobsVersion, row.RecentUseVersion, toCluster(row).Live()}
+	return versions{row.ID, row.Revision, row.InventoryVersion, row.JobsVersion, row.RecentUseVersion, domain.Cluster{Source: row.Source}.Live()}
 }
 
 func (v versions) sameNodes(other versions) bool {
 	return v.inventory == other.inventory && v.live == other.live
+}
+
+// covers reports whether v has all that other has.
+func (v versions) covers(other versions) bool {
+	return v.cluster == other.cluster && v.live == other.live &&
+		v.plan >= other.plan && v.inventory >= other.inventory && v.jobs >= other.jobs && v.recent >= other.recent
 }
 
 // with returns a copy of the state that has the cluster's sync and apply status.
@@ -42,17 +50,21 @@ func (l *loadedState) with(cluster domain.Cluster) *domain.State {
 	return &state
 }
 
-// State returns a cluster as the database has it now.
+// State returns a cluster as the database has it now. Nodes and jobs that this
+// process is storing at this moment count once the method that stores them returns.
 func (s *Store) State(ctx context.Context, name string) (*domain.State, error) {
+	before := s.states.get(name) // the row may be read before a newer state is kept
 	row, err := findCluster(ctx, s.queries.GetCluster, name)
 	if err != nil {
 		return nil, err
 	}
-	if kept := s.loaded(row); kept.versions == versionsOf(row) {
-		return kept.with(s.cluster(row)), nil
+	for _, kept := range []*loadedState{s.states.get(name), before} {
+		if kept != nil && s.states.serves(name, kept.versions, versionsOf(row)) {
+			return kept.with(s.cluster(row)), nil
+		}
 	}
 	state, err, _ := s.loading.Do(fmt.Sprint(versionsOf(row)), func() (any, error) {
-		return s.readState(context.WithoutCancel(ctx), name) // others may be waiting for it
+		return s.readState(context.WithoutCancel(ctx), name, written{}) // others may be waiting for it
 	})
 	if err != nil {
 		return nil, err
@@ -61,79 +73,70 @@ func (s *Store) State(ctx context.Context, name string) (*domain.State, error) {
 }
 
 // readState reads in one snapshot, so that the parts match their versions.
-func (s *Store) readState(ctx context.Context, name string) (state *domain.State, err error) {
-	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	err = pgx.BeginTxFunc(ctx, s.pool, snapshot, func(tx pgx.Tx) error {
+func (s *Store) readState(ctx context.Context, name string, own written) (*domain.State, error) {
+	var (
+		row  query.Cluster
+		next *loadedState
+	)
+	base := s.states.get(name) // before the snapshot, so that it is not the newer of the two
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
 		q := query.New(tx)
-		row, err := findCluster(ctx, q.GetCluster, name)
-		if err == nil {
-			state, err = s.stateAt(ctx, q, row)
+		if row, err = findCluster(ctx, q.GetCluster, name); err == nil {
+			next, err = s.advanceFrom(ctx, q, row, base, own)
 		}
 		return err
 	})
-	return state, err
-}
-
-// loaded returns what is kept of the cluster; failing that, the cluster as it was created.
-func (s *Store) loaded(row query.Cluster) *loadedState {
-	value, _ := s.states.Load(row.Name)
-	if kept, ok := value.(*loadedState); ok && kept.versions.cluster == row.ID {
-		return kept
+	if err != nil {
+		return nil, err
 	}
-	return &loadedState{versions: versions{cluster: row.ID}, state: domain.NewState(s.cluster(row), domain.Plan{}, domain.Inventory{}, nil)}
+	return s.states.keep(name, base, next).with(s.cluster(row)), nil
 }
 
 // stateAt returns the state that a committed row stands for, and keeps it.
 func (s *Store) stateAt(ctx context.Context, q *query.Queries, row query.Cluster) (*domain.State, error) {
-	loaded, err := s.advance(ctx, q, row)
-	if errors.Is(err, errOtherHistory) {
-		s.states.Delete(row.Name) // so that the next try reads everything
-	}
+	base := s.states.get(row.Name)
+	next, err := s.advanceFrom(ctx, q, row, base, written{})
 	if err != nil {
 		return nil, err
 	}
-	s.states.Store(row.Name, loaded)
-	return loaded.with(s.cluster(row)), nil
+	return s.states.keep(row.Name, base, next).with(s.cluster(row)), nil
 }
 
-// advance reads the parts whose versions have moved. q must see the database as row does.
-func (s *Store) advance(ctx context.Context, q *query.Queries, row query.Cluster) (_ *loadedState, err error) {
-	kept, now := s.loaded(row), versionsOf(row)
-	state := kept.with(s.cluster(row))
-	if now.plan != kept.versions.plan {
-		if state.Plan, err = readPlan(ctx, q, row.ID, row.Revision); err != nil {
+// advance is stateAt for a row that may yet be rolled back.
+func (s *Store) advance(ctx context.Context, q *query.Queries, row query.Cluster) (*loadedState, error) {
+	return s.advanceFrom(ctx, q, row, s.states.get(row.Name), written{})
+}
+
+// advanceFrom reads what has changed since base, which may be nil. q must see the database as row does.
+func (s *Store) advanceFrom(ctx context.Context, q *query.Queries, row query.Cluster, base *loadedState, own written) (*loadedState, error) {
+	cluster, now := s.cluster(row), versionsOf(row)
+	if base == nil || base.versions.cluster != row.ID { // start from the cluster as it was created
+		base = &loadedState{versions: versions{cluster: row.ID}, state: domain.NewState(cluster, domain.Plan{}, domain.Inventory{}, nil)}
+	}
+	next := *base
+	next.state = base.with(cluster)
+	if now.plan != next.versions.plan {
+		if err := next.followPlan(ctx, q, row); err != nil {
 			return nil, fmt.Errorf("read the plan: %w", err)
 		}
 	}
-	nodes, sameNodes := kept.nodes, now.sameNodes(kept.versions)
-	if !sameNodes {
-		if nodes, err = nodesAt(ctx, q, row, kept); err != nil {
+	if !now.sameNodes(next.versions) {
+		if err := next.followNodes(ctx, q, row, sharer{s.shared, own}); err != nil {
 			return nil, fmt.Errorf("read the nodes: %w", err)
 		}
-		state.Inventory.Components = row.Components
-		if state.Inventory.Namespaces, err = q.ListNamespaces(ctx, row.ID); err != nil {
-			return nil, fmt.Errorf("read the namespaces: %w", err)
-		}
-		if state.Inventory.Nodes, err = withMaintenance(ctx, q, state.Cluster, nodes); err != nil {
-			return nil, fmt.Errorf("read the nodes' maintenance: %w", err)
+	}
+	if now.jobs != next.versions.jobs {
+		if err := next.followJobs(ctx, q, row, sharer{s.shared, own}); err != nil {
+			return nil, fmt.Errorf("read the jobs: %w", err)
 		}
 	}
-	jobs, err := s.jobsAt(ctx, q, row, kept)
-	if err != nil {
-		return nil, fmt.Errorf("read the jobs: %w", err)
-	}
-	if now.plan != kept.versions.plan || !sameNodes {
-		state = state.With(state.Plan, state.Inventory)
-	}
-	if now.jobs != kept.versions.jobs {
-		state = state.WithJobs(jobs)
-	}
-	if now.recent != kept.versions.recent {
+	if now.recent != next.versions.recent {
 		recent, err := readRecentUse(ctx, q, row)
 		if err != nil {
 			return nil, fmt.Errorf("read the recent use: %w", err)
 		}
-		state = state.WithRecent(recent)
+		next.state = next.state.WithRecent(recent)
 	}
-	return &loadedState{now, state, nodes}, nil
+	next.versions = now
+	return &next, nil
 }

@@ -2,89 +2,147 @@ package db
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
+	"reflect"
 	"slices"
+	"time"
 
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
 )
 
-// In a busy cluster some node or job changes every second. So the queries here
-// name every row, but send only those that changed since the kept version.
+// In a busy cluster some node or job changes every second. So each version
+// notes which did, and a state is brought up to date by reading only those.
 
-var errOtherHistory = errors.New("the database has changed under the copy in memory, as when a backup is restored")
+type changeKind string
 
-// since returns the version after which a row is news. A transaction's view
-// can be older than what is kept, and then every row is.
-func since(kept, now int64) int64 {
-	if kept == 0 || kept > now {
-		return -1
+const (
+	changedNodes changeKind = "nodes"
+	changedJobs  changeKind = "jobs"
+
+	// A process that is further behind than changesKept, or behind a version with more than keysPerChange, reads everything.
+	changesKept   = 1000
+	keysPerChange = 2000
+)
+
+// noteChange must be called for every version, since each one removes the one that is changesKept before it.
+func noteChange(ctx context.Context, q *query.Queries, cluster int64, kind changeKind, version int64, keys []string, namespaces bool) error {
+	if keys = append([]string{}, keys...); len(keys) > keysPerChange {
+		keys = nil
 	}
-	return kept
+	return q.AddChange(ctx, query.AddChangeParams{ClusterID: cluster, Kind: string(kind), Version: version, Obsolete: version - changesKept, Keys: keys, Namespaces: namespaces})
 }
 
-func nodesAt(ctx context.Context, q *query.Queries, row query.Cluster, kept *loadedState) ([]domain.Node, error) {
-	rows, err := q.ListNodes(ctx, query.ListNodesParams{ClusterID: row.ID, Since: since(kept.versions.inventory, row.InventoryVersion)})
+// changes is what lies between two versions.
+type changes struct {
+	// known is set if keys, which is sorted, has all that changed, came or went.
+	known      bool
+	keys       []string
+	namespaces bool
+	// made is the time of the later version.
+	made time.Time
+}
+
+func readChanges(ctx context.Context, q *query.Queries, cluster int64, kind changeKind, from int64, made time.Time, to int64) (c changes, err error) {
+	if made.IsZero() || from > to {
+		from = to
+	}
+	rows, err := q.ListChanges(ctx, query.ListChangesParams{ClusterID: cluster, Kind: string(kind), First: from, Last: to})
+	if len(rows) == 0 || rows[len(rows)-1].Version != to {
+		return c, err
+	}
+	c.made, c.known = rows[len(rows)-1].MadeAt, int64(len(rows)) == to-from+1 && rows[0].MadeAt.Equal(made)
+	for _, row := range rows[1:] {
+		c.known, c.keys, c.namespaces = c.known && row.Keys != nil, append(c.keys, row.Keys...), c.namespaces || row.Namespaces
+	}
+	c.keys = domain.SortedSet(c.keys)
+	return c, err
+}
+
+// followPlan, followNodes and followJobs bring one part of a state that no reader has yet up to the row.
+
+func (l *loadedState) followPlan(ctx context.Context, q *query.Queries, row query.Cluster) error {
+	plan, made, err := readPlanAfter(ctx, q, row.ID, row.Revision, knownPlan{l.versions.plan, l.made.plan, l.state.Plan})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	nodes := refresher[domain.Node]{kept: kept.nodes, key: func(n *domain.Node) string { return n.Name }}
-	return nodes.all(len(rows), func(i int) (string, []byte) { return rows[i].Name, rows[i].Changed })
+	l.state, l.made.plan = l.state.With(plan, l.state.Inventory), made
+	return nil
 }
 
-func (s *Store) jobsAt(ctx context.Context, q *query.Queries, row query.Cluster, kept *loadedState) ([]domain.Job, error) {
-	if row.JobsVersion == kept.versions.jobs {
-		return kept.state.Jobs, nil
-	}
-	rows, err := q.ListJobs(ctx, query.ListJobsParams{ClusterID: row.ID, Since: since(kept.versions.jobs, row.JobsVersion)})
+func (l *loadedState) followNodes(ctx context.Context, q *query.Queries, row query.Cluster, shared sharer) error {
+	c, err := readChanges(ctx, q, row.ID, changedNodes, l.versions.inventory, l.made.inventory, row.InventoryVersion)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	jobs := refresher[domain.Job]{kept: kept.state.Jobs, key: func(j *domain.Job) string { return j.ID }, decoded: s.shareAmounts}
-	return jobs.all(len(rows), func(i int) (string, []byte) { return rows[i].ID, rows[i].Changed })
-}
+	cluster := l.state.Cluster
+	maintenance, err := readMaintenance(ctx, q, cluster)
+	if err != nil {
+		return err
+	}
+	c.known = c.known && cluster.Live() == l.versions.live
+	c.keys = domain.SortedSet(append(c.keys, domain.Keep(domain.NamesInEither(l.maintenance, maintenance), func(node string) bool {
+		return !reflect.DeepEqual(l.maintenance[node], maintenance[node])
+	})...))
 
-// shareAmounts gives jobs of one size the same maps, which are most of a job's memory.
-func (s *Store) shareAmounts(job *domain.Job) {
-	size := fmt.Sprint(job.Requests, job.Pod, job.Charged)
-	cached, _ := s.jobSizes.Get(size)
-	if like, ok := cached.(domain.Job); ok {
-		job.Requests, job.Pod, job.Charged = like.Requests, like.Pod, like.Charged
+	var nodes []domain.Node
+	if c.known {
+		nodes, err = q.ListNamedNodes(ctx, query.ListNamedNodesParams{ClusterID: row.ID, Names: c.keys})
 	} else {
-		s.jobSizes.Add(size, *job)
+		nodes, err = q.ListNodes(ctx, row.ID)
+	}
+	if err != nil {
+		return err
+	}
+	for i := range nodes {
+		shared.node(&nodes[i])
+	}
+	if nodes = underMaintenance(cluster, nodes, maintenance); c.known {
+		l.state = l.state.WithNodes(nodes, domain.Without(c.keys, domain.NodeNames(nodes)))
+	} else {
+		l.state = l.state.With(l.state.Plan, domain.Inventory{Nodes: slices.Clip(nodes)})
+	}
+	l.state.Inventory.Components, l.made.inventory, l.maintenance = row.Components, c.made, maintenance
+	if !c.known || c.namespaces {
+		l.state.Inventory.Namespaces, err = q.ListNamespaces(ctx, row.ID)
+	}
+	return err
+}
+
+func (l *loadedState) followJobs(ctx context.Context, q *query.Queries, row query.Cluster, shared sharer) error {
+	c, err := readChanges(ctx, q, row.ID, changedJobs, l.versions.jobs, l.made.jobs, row.JobsVersion)
+	if err != nil {
+		return err
+	}
+	var changed []*domain.Job
+	if c.known {
+		var jobs []domain.Job
+		jobs, err = q.ListNamedJobs(ctx, query.ListNamedJobsParams{ClusterID: row.ID, Ids: c.keys})
+		changed = shared.jobs(jobs)
+	} else {
+		changed, err = readAllJobs(ctx, q, row.ID, shared)
+		c.keys = idsOf(l.state.Jobs)
+	}
+	if err != nil {
+		return err
+	}
+	l.state, l.made.jobs = l.state.WithChangedJobs(changed, domain.Without(c.keys, idsOf(changed))), c.made
+	return nil
+}
+
+// readAllJobs reads a part at a time, so that only that many jobs have maps and strings of their own.
+func readAllJobs(ctx context.Context, q *query.Queries, cluster int64, shared sharer) (all []*domain.Job, err error) {
+	for from := ""; ; from = all[len(all)-1].ID + "\x01" { // the least text after the ID, since PostgreSQL has no NUL
+		jobs, err := q.ListJobsFrom(ctx, query.ListJobsFromParams{ClusterID: cluster, First: from, Most: jobsPerStatement})
+		if all = append(all, shared.jobs(jobs)...); err != nil || len(jobs) < jobsPerStatement {
+			return all, err
+		}
 	}
 }
 
-// refresher brings a list up to date. Both it and the rows are sorted by key.
-type refresher[T any] struct {
-	kept []T
-	key  func(*T) string
-	// decoded, if set, sees each item that was read anew.
-	decoded func(*T)
-}
-
-func (r refresher[T]) all(rows int, row func(i int) (key string, changed []byte)) ([]T, error) {
-	items := slices.Grow([]T(nil), rows)[:rows]
-	for i := range items {
-		key, changed := row(i)
-		if changed != nil {
-			if err := json.Unmarshal(changed, &items[i]); err != nil {
-				return nil, fmt.Errorf("%s: %w", key, err)
-			}
-			if r.decoded != nil {
-				r.decoded(&items[i])
-			}
-			continue
-		}
-		for len(r.kept) > 0 && r.key(&r.kept[0]) != key {
-			r.kept = r.kept[1:]
-		}
-		if len(r.kept) == 0 {
-			return nil, fmt.Errorf("%s: %w", key, errOtherHistory)
-		}
-		items[i] = r.kept[0]
+func idsOf(jobs []*domain.Job) []string {
+	ids := make([]string, len(jobs))
+	for i, job := range jobs {
+		ids[i] = job.ID
 	}
-	return items, nil
+	return ids
 }

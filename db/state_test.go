@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -43,12 +44,16 @@ func TestAProcessThatLooksNowAndThenSeesEveryChange(t *testing.T) {
 		}
 		writer := writers[random.IntN(2)]
 		require.NoError(t, writer.SaveInventory(ctx, state.Cluster, domain.Inventory{}, inventory))
-		require.NoError(t, writer.SaveJobs(ctx, state.Cluster, jobs))
+		if round%2 == 0 {
+			require.NoError(t, writer.SaveJobs(ctx, state.Cluster, jobs))
+		} else {
+			require.NoError(t, writer.SaveSharedJobs(ctx, state.Cluster, state.WithJobs(jobs).Jobs))
+		}
 		if random.IntN(2) == 0 {
 			state, err = reader.State(ctx, "lab")
 			require.NoError(t, err)
-			require.Equal(t, inventory.Nodes, state.Inventory.Nodes, "round %d", round)
-			require.Equal(t, jobs, state.Jobs, "round %d", round)
+			require.Equal(t, inventory.Nodes, slices.Concat(state.Inventory.Nodes), "round %d", round)
+			require.Equal(t, jobs, domain.CopyJobs(state.Jobs), "round %d", round)
 		}
 	}
 }

@@ -48,14 +48,13 @@ type Store struct {
 	passwordCost int
 	disk         *diskWatch
 
-	states  sync.Map // cluster name → *loadedState
+	states  *stateCache
 	loading singleflight.Group
 	// rehearsals has the latest rehearsal of each cluster, by name.
 	rehearsals sync.Map
 	// readings has the latest keptReading of each cluster, by name.
 	readings sync.Map
-	// jobSizes has a job of each size that was read lately.
-	jobSizes *lru.Cache
+	shared   *sharedValues
 	// briefs has the entries of the history that were listed lately.
 	briefs *lru.Cache
 	// months has what was read lately of statements.
@@ -90,8 +89,9 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	return &Store{
 		pool: pool, queries: query.New(pool), key: config.Key, schedulers: config.Schedulers, passwordCost: config.PasswordCost, disk: disk,
-		jobSizes: lru.New(4096), briefs: lru.New(1024), months: lru.New(8), wideReports: semaphore.NewWeighted(int64(max(settings.MaxConns/4, 1))),
 		usageReports: newKeeper[*report.Usage](12),
+		states:       &stateCache{latest: map[string]*loadedState{}}, shared: newSharedValues(),
+		briefs: lru.New(1024), months: lru.New(8), wideReports: semaphore.NewWeighted(int64(max(settings.MaxConns/4, 1))),
 	}, nil
 }
 

@@ -43,8 +43,8 @@ type Figures struct {
 	// A queue's add up over its pools to no more than its quota.
 	Reachable Amount
 
-	// Why Guaranteed is below Min, and why Reachable is below Max or the pool.
-	GuaranteedWhy, ReachableWhy []Reason
+	// See Allotment.GuaranteedWhy and ReachableWhy.
+	guaranteedWhy, reachableWhy []cause
 
 	// What children's percentage maximums are taken of: the tightest maximum
 	// from here up to the pool, on the installed nodes and on those that work.
@@ -55,6 +55,10 @@ type Figures struct {
 type FigureSet struct {
 	resources []Resource
 	figures   []Figures
+}
+
+func newFigureSet(resources []Resource) FigureSet {
+	return FigureSet{resources, make([]Figures, len(resources))}
 }
 
 // Of returns a resource's figures, which are zero if the pool does not have it.

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,9 +14,17 @@ type Capacity struct {
 	// Resources is all that any pool offers or any allocation names, in display order.
 	Resources []Resource
 
+	// What it was made from.
+	plan     Plan
+	children map[string][]Holder
+	nodes    []Node
+	// resized is set if the pools' totals are not those of their nodes.
+	resized bool
+
 	poolOfNode map[string]string
 	// allotments are in the order of Pools.
 	allotments map[Holder][]*Allotment
+	resizings  *resizings
 }
 
 // PoolCapacity is a pool's nodes and their division.
@@ -39,73 +48,123 @@ type PoolCapacity struct {
 
 // NewCapacity divides the inventory according to the plan.
 func NewCapacity(plan Plan, inventory Inventory) *Capacity {
-	c := &Capacity{}
-	c.fillPools(plan, inventory)
-	c.divide(plan)
+	return newCapacity(plan, inventory.Nodes, nil)
+}
+
+// newCapacity takes from before, which may be nil, all that comes out the same.
+func newCapacity(plan Plan, nodes []Node, before *Capacity) *Capacity {
+	if before == nil {
+		before = &Capacity{resized: true}
+	}
+	c := &Capacity{plan: plan, nodes: nodes, resizings: before.resizings}
+	if c.resizings == nil || !plan.isOne(before.plan) {
+		c.resizings = new(resizings)
+	}
+	if before.hasPoolsOf(plan, nodes) {
+		c.poolOfNode, c.Pools = before.poolOfNode, before.copyPools()
+	} else {
+		c.fillPools()
+	}
+	c.divide(before)
 	return c
+}
+
+// hasPoolsOf reports whether the plan would make the same pools of the nodes.
+func (c *Capacity) hasPoolsOf(plan Plan, nodes []Node) bool {
+	return !c.resized && len(nodes) == len(c.nodes) && (len(nodes) == 0 || &nodes[0] == &c.nodes[0]) &&
+		sameMapFunc(plan.Pools, c.plan.Pools, Pool.holdsSameNodes)
+}
+
+func (c *Capacity) copyPools() []*PoolCapacity {
+	pools := make([]*PoolCapacity, len(c.Pools))
+	for i, pool := range c.Pools {
+		pools[i] = new(*pool)
+	}
+	return pools
+}
+
+// withUse returns the capacity after jobs have started and ended on the changed nodes, which are among nodes.
+func (c *Capacity) withUse(nodes, changed []Node) *Capacity {
+	next := &Capacity{Pools: c.copyPools(), plan: c.plan, nodes: nodes, poolOfNode: c.poolOfNode, resizings: c.resizings}
+	for i, pool := range next.Pools {
+		if own := Keep(changed, func(n Node) bool { return c.PoolOf(n.Name) == pool.Name }); len(own) > 0 {
+			next.Pools[i] = pool.withUse(own)
+		}
+	}
+	next.divide(c)
+	return next
 }
 
 // Resized divides the same pools again, as if each had what schedulable returns for it.
 func (c *Capacity) Resized(plan Plan, schedulable func(*PoolCapacity) Amounts) *Capacity {
-	resized := &Capacity{poolOfNode: c.poolOfNode}
-	for _, pool := range c.Pools {
-		other := *pool
-		other.Schedulable = schedulable(pool)
-		resized.Pools = append(resized.Pools, &other)
+	resized := &Capacity{Pools: c.copyPools(), plan: plan, resized: true, poolOfNode: c.poolOfNode, resizings: c.resizings}
+	for i, pool := range c.Pools {
+		resized.Pools[i].Schedulable = schedulable(pool)
 	}
-	resized.divide(plan)
+	if resized.isAsLargeAs(c) {
+		resized.divide(c)
+		return resized
+	}
+	resized.divide(cmp.Or(c.resizings.like(resized), c))
+	c.resizings.keep(resized)
 	return resized
 }
 
-func (c *Capacity) divide(plan Plan) {
-	c.allotments = make(map[Holder][]*Allotment, 1+len(plan.Tenants)+len(plan.Queues))
-	for _, pool := range c.Pools {
-		pool.Root = &Allotment{Pool: pool.Name, Holder: TenantHolder(RootTenant), Weight: 1, PoolCapacity: pool}
-		c.allotments[pool.Root.Holder] = append(c.allotments[pool.Root.Holder], pool.Root)
-	}
-	d := division{plan: plan, capacity: c, children: plan.Children()}
-	d.growTrees(RootTenant)
-
-	all := map[Resource]bool{}
-	for _, pool := range c.Pools {
-		pool.open()
-		for _, r := range pool.Resources {
-			all[r] = true
-		}
-	}
-	c.Resources = SortedResources(all)
-
-	d.guarantee(RootTenant)
-	d.reach(RootTenant)
-	for _, pool := range c.Pools {
-		pool.forfeitGuarantees()
-	}
+func (c *Capacity) isAsLargeAs(other *Capacity) bool {
+	return slices.EqualFunc(c.Pools, other.Pools, (*PoolCapacity).isAsLargeAs)
 }
 
-func (c *Capacity) fillPools(plan Plan, inventory Inventory) {
-	c.poolOfNode = AssignNodes(plan, inventory.Nodes)
+func (p *PoolCapacity) isAsLargeAs(other *PoolCapacity) bool {
+	return p.Name == other.Name && sameMap(p.Installed, other.Installed) && sameMap(p.Schedulable, other.Schedulable)
+}
+
+// resizings has the latest results of Resized for one plan, since each state is asked for the same few.
+type resizings struct {
+	mu     sync.Mutex
+	latest []*Capacity
+}
+
+const keptResizings = 3
+
+func (r *resizings) like(c *Capacity) *Capacity {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := slices.IndexFunc(r.latest, c.isAsLargeAs); i >= 0 {
+		return r.latest[i]
+	}
+	return nil
+}
+
+func (r *resizings) keep(c *Capacity) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	others := slices.DeleteFunc(r.latest, c.isAsLargeAs)
+	r.latest = append([]*Capacity{c}, others[:min(len(others), keptResizings-1)]...)
+}
+
+func (c *Capacity) fillPools() {
+	c.poolOfNode = AssignNodes(c.plan, c.nodes)
 	counts, nodes := map[string]int{}, map[string][]Node{}
 	for _, pool := range c.poolOfNode {
 		counts[pool]++
 	}
-	for _, node := range inventory.Nodes {
+	for _, node := range c.nodes {
 		pool := c.poolOfNode[node.Name]
 		if nodes[pool] == nil {
 			nodes[pool] = make([]Node, 0, counts[pool])
 		}
-		node.Barred = plan.Pools[pool].bars(node)
+		node.Barred = c.plan.Pools[pool].bars(node)
 		nodes[pool] = append(nodes[pool], node)
 	}
-	for _, name := range plan.PoolNames() {
-		pool := &PoolCapacity{Name: name, Nodes: nodes[name], Up: Total(nodes[name]), Autoscale: plan.Pools[name].Autoscale}
-		pool.Totals, pool.hasNodeFor = pool.grown(), new(sync.Map)
-		pool.Models = sync.OnceValue(func() []ModelTotals { return TotalByModel(pool.Nodes) })
+	for _, name := range c.plan.PoolNames() {
+		pool := &PoolCapacity{Name: name, Nodes: nodes[name], Up: Total(nodes[name]), Autoscale: c.plan.Pools[name].Autoscale}
+		pool.Totals, pool.hasNodeFor, pool.Models = pool.grown(), new(sync.Map), once(TotalByModel, pool.Nodes)
 		c.Pools = append(c.Pools, pool)
 	}
 }
 
-// open lists the pool's resources and gives all of them to the root tenant.
-func (p *PoolCapacity) open() {
+// namedResources lists all that the pool offers or its allocations name.
+func (p *PoolCapacity) namedResources() []Resource {
 	named := map[Resource]bool{GPU: true, CPU: true, Memory: true}
 	for r := range p.Installed {
 		named[r] = true
@@ -117,20 +176,21 @@ func (p *PoolCapacity) open() {
 			}
 		}
 	}
-	p.Resources = SortedResources(named)
-	for allotment := range p.Root.All() {
-		allotment.Figures = FigureSet{p.Resources, make([]Figures, len(p.Resources))}
-	}
+	return SortedResources(named)
+}
 
+// open gives all of the pool to the root tenant.
+func (p *PoolCapacity) open() {
+	p.Root.Figures = newFigureSet(p.Resources)
 	for _, r := range p.Resources {
 		installed, working := p.Installed[r], p.Schedulable[r]
-		var why []Reason
+		var why []cause
 		if working < installed {
-			why = []Reason{lostNodes(p, r)}
+			why = []cause{p.Root.cause(ReasonLostNodes, installed-working)}
 		}
 		*p.Root.Figures.at(r) = Figures{
 			Min: installed, Guaranteed: working, Reachable: working,
-			GuaranteedWhy: why, ReachableWhy: why, Ceiling: installed, CeilingNow: working,
+			guaranteedWhy: why, reachableWhy: why, Ceiling: installed, CeilingNow: working,
 		}
 	}
 }

@@ -116,11 +116,12 @@ func TestEffectiveCapacity(t *testing.T) {
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
-			f := AllotmentOf(Given(tt.given...), "a").Figures.Of(tt.r)
+			a := AllotmentOf(Given(tt.given...), "a")
+			f := a.Figures.Of(tt.r)
 			got := fmt.Sprintf("%s %s %s", tt.r.Number(f.Reserved), tt.r.Number(f.Guaranteed), tt.r.Number(f.Reachable))
 			Equal(t, "reserved, guaranteed, reachable", got, tt.want)
-			Equal(t, "why guaranteed", InWords(f.GuaranteedWhy, Everything), tt.guaranteedWhy)
-			Equal(t, "why reachable", InWords(f.ReachableWhy, Everything), tt.reachableWhy)
+			Equal(t, "why guaranteed", InWords(a.GuaranteedWhy(tt.r), Everything), tt.guaranteedWhy)
+			Equal(t, "why reachable", InWords(a.ReachableWhy(tt.r), Everything), tt.reachableWhy)
 		})
 	}
 }

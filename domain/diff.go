@@ -32,6 +32,9 @@ func Diff(before, after Plan) []Part {
 		compare(Part{Pool: pool})
 	}
 	compareHolder := func(h Holder) {
+		if before.SameEntry(after, h) { // which is far quicker than its fingerprints
+			return
+		}
 		compare(Part{Holder: h})
 		for _, pool := range NamesInEither(before.AllocationsOf(h), after.AllocationsOf(h)) {
 			compare(Part{Holder: h, Pool: pool})

@@ -36,7 +36,7 @@ func (p *PoolCapacity) forfeitGuarantees() {
 		for _, r := range p.Resources {
 			a.update(r, func(f *Figures) {
 				f.Forfeited = f.Guaranteed
-				f.lowerGuarantee(0, Reason{Kind: ReasonBudget, Resource: r, Allotment: a.Forfeit.By})
+				f.lowerGuarantee(0, a.Forfeit.By.cause(ReasonBudget, 0))
 			})
 		}
 	}

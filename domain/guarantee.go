@@ -5,6 +5,9 @@ import "slices"
 // configure turns the children's shares into amounts of the installed nodes.
 func (f family) configure() {
 	for _, parent := range f.parents {
+		for _, child := range parent.Children {
+			child.Figures = newFigureSet(parent.PoolCapacity.Resources)
+		}
 		for _, r := range parent.PoolCapacity.Resources {
 			above := parent.Figures.Of(r)
 			for i, minimum := range parent.childMinimums(r, above.Min) {
@@ -87,7 +90,7 @@ func (f family) honourMinimums() {
 				}
 				parent.Children[i].update(r, func(f *Figures) {
 					f.Guaranteed = want
-					f.lowerGuarantee(f.Max.Cap(f.Guaranteed), Reason{Kind: ReasonMaximum, Resource: r, Amount: f.Max.amount})
+					f.lowerGuarantee(f.Max.Cap(f.Guaranteed), cause{kind: ReasonMaximum, amount: f.Max.amount})
 				})
 			}
 		}
@@ -97,7 +100,7 @@ func (f family) honourMinimums() {
 			allotments := WithResource(queue.allotments, r)
 			for i, amount := range Fit(quota, Collect(allotments, r, Guaranteed)) {
 				allotments[i].update(r, func(f *Figures) {
-					f.lowerGuarantee(amount, Reason{Kind: ReasonQuota, Resource: r, Amount: quota})
+					f.lowerGuarantee(amount, cause{kind: ReasonQuota, amount: quota})
 				})
 			}
 		}
@@ -105,9 +108,9 @@ func (f family) honourMinimums() {
 	for _, parent := range f.parents {
 		for _, r := range parent.PoolCapacity.Resources {
 			above := parent.Figures.Of(r)
-			var why []Reason
+			var why []cause
 			if promised := Sum(parent.OfChildren(r, func(f Figures) Amount { return f.Min })); promised > above.Min {
-				why = []Reason{{Kind: ReasonOvercommitted, Resource: r, Allotment: parent, Amount: promised}}
+				why = []cause{parent.cause(ReasonOvercommitted, promised)}
 			}
 			for i, amount := range Fit(above.Guaranteed, parent.OfChildren(r, Guaranteed)) {
 				parent.Children[i].update(r, func(f *Figures) { f.lowerGuarantee(amount, why...) })
@@ -119,9 +122,9 @@ func (f family) honourMinimums() {
 // Guaranteed picks that figure, for Collect.
 func Guaranteed(f Figures) Amount { return f.Guaranteed }
 
-func (f *Figures) lowerGuarantee(amount Amount, why ...Reason) {
+func (f *Figures) lowerGuarantee(amount Amount, why ...cause) {
 	if amount < f.Guaranteed {
-		f.Guaranteed, f.GuaranteedWhy = amount, append(f.GuaranteedWhy, why...)
+		f.Guaranteed, f.guaranteedWhy = amount, append(f.guaranteedWhy, why...)
 	}
 }
 
@@ -131,9 +134,9 @@ func (a *Allotment) explainGuarantees() {
 		if f.Guaranteed == f.Min {
 			continue
 		}
-		f.GuaranteedWhy = slices.Concat(f.GuaranteedWhy, a.Parent.Figures.Of(r).GuaranteedWhy)
-		if len(f.GuaranteedWhy) == 0 {
-			f.GuaranteedWhy = []Reason{{Kind: ReasonFollowsGPU, Resource: r}}
+		f.guaranteedWhy = slices.Concat(f.guaranteedWhy, a.Parent.Figures.Of(r).guaranteedWhy)
+		if len(f.guaranteedWhy) == 0 {
+			f.guaranteedWhy = []cause{{kind: ReasonFollowsGPU}}
 		}
 		*a.Figures.at(r) = f
 	}

@@ -112,11 +112,16 @@ func NewDelta(before, after Plan, changed []Part) Delta {
 	return Delta{Before: before.excerpt(parts), After: after.excerpt(parts)}
 }
 
-// ApplyTo makes the delta's changes to pools, tenants and queues in a Clone. Stored revisions depend on exactly this.
-func (d Delta) ApplyTo(p Plan) {
-	replaceEntries(p.Pools, d.Before.Pools, d.After.Pools)
-	replaceEntries(p.Tenants, d.Before.Tenants, d.After.Tenants)
-	replaceEntries(p.Queues, d.Before.Queues, d.After.Queues)
+// After returns the plan with the deltas' changes to pools, tenants and queues. It shares all other
+// entries with p. Stored revisions depend on exactly this.
+func (p Plan) After(deltas ...Delta) Plan {
+	p.Pools, p.Tenants, p.Queues = copyMap(p.Pools), copyMap(p.Tenants), copyMap(p.Queues)
+	for _, d := range deltas {
+		replaceEntries(p.Pools, d.Before.Pools, d.After.Pools)
+		replaceEntries(p.Tenants, d.Before.Tenants, d.After.Tenants)
+		replaceEntries(p.Queues, d.Before.Queues, d.After.Queues)
+	}
+	return p
 }
 
 func replaceEntries[V any](entries, before, after map[string]V) {

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"maps"
 	"slices"
 	"time"
 )
@@ -87,21 +86,35 @@ type Placed struct {
 }
 
 func (p Placed) equal(other Placed) bool {
-	return p.Node == other.Node && p.Pool == other.Pool && p.Pods == other.Pods && maps.Equal(p.Requests, other.Requests)
+	return p.Node == other.Node && p.Pool == other.Pool && p.Pods == other.Pods && sameMap(p.Requests, other.Requests)
 }
 
 // Admitted reports whether the job holds quota. Its State says whether its pods run.
 func (j Job) Admitted() bool { return !j.Started.IsZero() }
 
 // Equal reports whether nothing differs that is stored of a job.
-func (j Job) Equal(other Job) bool {
+func (j Job) Equal(other Job) bool { return j.Same(&other) }
+
+// Same is Equal without a copy of either.
+func (j *Job) Same(other *Job) bool {
+	if j == other {
+		return true
+	}
 	return j.ID == other.ID && j.UID == other.UID && j.Object == other.Object && j.Namespace == other.Namespace && j.Name == other.Name && j.Queue == other.Queue && j.User == other.User &&
 		j.Tiebreak == other.Tiebreak && j.Priority == other.Priority && j.Rank == other.Rank && j.Pods == other.Pods && j.Paused == other.Paused && j.Message == other.Message && j.Obstacle == other.Obstacle &&
-		j.Kind == other.Kind && j.Part == other.Part && j.Protected == other.Protected && j.Within == other.Within && j.GPUName == other.GPUName && maps.Equal(j.Selector, other.Selector) &&
+		j.Kind == other.Kind && j.Part == other.Part && j.Protected == other.Protected && j.Within == other.Within && j.GPUName == other.GPUName && sameMap(j.Selector, other.Selector) &&
 		j.RunningPods == other.RunningPods && j.DonePods == other.DonePods && j.PodReason == other.PodReason && j.Stuck == other.Stuck && slices.EqualFunc(j.Placed, other.Placed, Placed.equal) &&
 		j.MaxRunTime == other.MaxRunTime && j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) &&
 		(j.Pools == nil) == (other.Pools == nil) && slices.Equal(j.Pools, other.Pools) &&
-		maps.Equal(j.Requests, other.Requests) && maps.Equal(j.Pod, other.Pod) && maps.EqualFunc(j.Charged, other.Charged, maps.Equal)
+		sameMap(j.Requests, other.Requests) && sameMap(j.Pod, other.Pod) && sameMapFunc(j.Charged, other.Charged, sameMap)
+}
+
+// CopyJobs returns jobs that may be modified, but for their maps and lists.
+func CopyJobs(shared []*Job) (jobs []Job) {
+	for _, job := range shared {
+		jobs = append(jobs, *job)
+	}
+	return jobs
 }
 
 // OnNodes is what the job's pods on nodes request, in each pool.
@@ -133,11 +146,11 @@ func (j Job) WaitEnded() time.Time {
 
 // KeepFirstPlacements gives jobs the PlacedAt that they had before under the same admission.
 // The cluster forgets a pod that has ended, and the one in its place is no new start.
-func KeepFirstPlacements(jobs, before []Job) {
-	placed := make(map[string]*Job, len(before))
-	for i := range before {
-		if !before[i].PlacedAt.IsZero() {
-			placed[before[i].ID] = &before[i]
+func KeepFirstPlacements(jobs []Job, before []*Job) {
+	placed := make(map[string]*Job, len(before)/2)
+	for _, job := range before {
+		if !job.PlacedAt.IsZero() {
+			placed[job.ID] = job
 		}
 	}
 	for i := range jobs {

@@ -33,10 +33,10 @@ func (a JobAction) Past(object string) string {
 
 // Suits reports whether the verb would change anything about the work.
 func (v JobVerb) Suits(work Work) bool {
-	held := func(job Job) bool { return job.Paused }
+	held := func(job *Job) bool { return job.Paused }
 	switch v {
 	case HoldJob:
-		return slices.ContainsFunc(work.Parts, func(job Job) bool { return !held(job) })
+		return slices.ContainsFunc(work.Parts, func(job *Job) bool { return !held(job) })
 	case ReleaseJob:
 		return slices.ContainsFunc(work.Parts, held)
 	default:

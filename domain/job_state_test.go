@@ -23,7 +23,7 @@ func TestJobsAreCountedByTheirPods(t *testing.T) {
 
 func TestAPodInAnothersPlaceIsNoNewStart(t *testing.T) {
 	first, later := Epoch.Add(time.Minute), Epoch.Add(time.Hour)
-	before := []domain.Job{{ID: "same", Started: Epoch, PlacedAt: first}, {ID: "again", Started: Epoch, PlacedAt: first}, {ID: "first", Started: Epoch}}
+	before := []*domain.Job{{ID: "same", Started: Epoch, PlacedAt: first}, {ID: "again", Started: Epoch, PlacedAt: first}, {ID: "first", Started: Epoch}}
 	jobs := []domain.Job{{ID: "same", Started: Epoch, PlacedAt: later}, {ID: "again", Started: later, PlacedAt: later}, {ID: "first", Started: Epoch, PlacedAt: later}}
 	domain.KeepFirstPlacements(jobs, before)
 	assert.Equal(t, []time.Time{first, later, later}, []time.Time{jobs[0].WaitEnded(), jobs[1].WaitEnded(), jobs[2].WaitEnded()})

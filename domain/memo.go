@@ -7,11 +7,37 @@ import "sync"
 // must not depend on the status in State.Cluster, which moves by itself.
 func Memo[T any](derive func(*State) T) func(*State) T {
 	key := &derive
-	return func(s *State) T {
-		if s.memos == nil {
-			return derive(s)
+	return func(s *State) T { return recall(s.memos, key, s) }
+}
+
+// PlanMemo is Memo for what follows from the plan alone. It lasts while nodes and jobs change.
+func PlanMemo[T any](derive func(Plan) T) func(*State) T {
+	key := &derive
+	return func(s *State) T { return recall(s.planMemos, key, s.Plan) }
+}
+
+// QueueMemo is Memo for what follows from one queue's work alone. It lasts until one of the queue's jobs changes.
+func QueueMemo[T any](derive func([]Work) T) func(s *State, queue string) T {
+	key := &derive
+	return func(s *State, queue string) T {
+		if q := s.Uses.byQueue[queue]; q != nil {
+			return recall(&q.memos, key, q.work)
 		}
-		entry, _ := s.memos.LoadOrStore(key, sync.OnceValue(func() T { return derive(s) }))
-		return entry.(func() T)() //nolint:errcheck,forcetypeassert // stored just above
+		return derive(nil)
 	}
+}
+
+func recall[In, Out any](memos *sync.Map, derive *func(In) Out, in In) Out {
+	if memos == nil {
+		return (*derive)(in)
+	}
+	entry, known := memos.Load(derive)
+	if !known {
+		entry, _ = memos.LoadOrStore(derive, once(*derive, in))
+	}
+	return entry.(func() Out)() //nolint:errcheck,forcetypeassert // stored just above
+}
+
+func once[In, Out any](derive func(In) Out, in In) func() Out {
+	return sync.OnceValue(func() Out { return derive(in) })
 }

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"slices"
 	"strings"
 	"time"
 )
@@ -226,9 +225,7 @@ type Inventory struct {
 
 // Node finds a node by name.
 func (inv Inventory) Node(name string) (Node, bool) {
-	i, found := slices.BinarySearchFunc(inv.Nodes, name, func(n Node, name string) int {
-		return strings.Compare(n.Name, name)
-	})
+	i, found := search(inv.Nodes, name, nodeName)
 	if !found {
 		return Node{}, false
 	}

@@ -67,19 +67,10 @@ type JobPod struct {
 
 // Pods returns those of the pods that the user may learn of, each with its job. Only admins
 // see pods outside the queues, which may be any team's, but daemons serve everyone.
-func (a Access) Pods(pods []Pod, jobs []Job) []JobPod {
-	byID := map[string]*Job{}
-	for _, pod := range pods {
-		byID[pod.Job] = nil
-	}
-	for i := range jobs {
-		if _, isWanted := byID[jobs[i].ID]; isWanted {
-			byID[jobs[i].ID] = &jobs[i]
-		}
-	}
+func (a Access) Pods(pods []Pod, s *State) []JobPod {
 	var seen []JobPod
 	for _, pod := range pods {
-		if job := byID[pod.Job]; a.user.IsAdmin() || pod.Role.IsDaemon() || job != nil && a.SeesJob(*job) {
+		if job := s.Job(pod.Job); a.user.IsAdmin() || pod.Role.IsDaemon() || job != nil && a.SeesJob(*job) {
 			seen = append(seen, JobPod{pod, job})
 		}
 	}

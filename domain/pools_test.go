@@ -37,7 +37,7 @@ func TestNodesThatTakeNoWork(t *testing.T) {
 		[]domain.Amount{p.Installed[domain.GPU], p.Schedulable[domain.GPU], p.Free[domain.GPU], p.Stranded[domain.GPU]}, []domain.Amount{24, 8, 8, 4})
 	Equal(t, "used by a", state.Uses.Of(domain.QueueHolder("a")).Used[domain.GPU], 4)
 	Equal(t, "lent by b", state.Uses.Of(domain.QueueHolder("b")).Lent[domain.GPU], 0)
-	Equal(t, "why 8 more wait", explain.WhyWaits(state, state.Jobs[1], Forecast{}, Everything)[0].Kind, explain.WaitScheduler)
+	Equal(t, "why 8 more wait", explain.WhyWaits(state, *state.Jobs[1], Forecast{}, Everything)[0].Kind, explain.WaitScheduler)
 }
 
 func TestTotalByModel(t *testing.T) {

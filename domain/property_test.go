@@ -70,7 +70,7 @@ func TestEveryShortfallHasAReason(t *testing.T) {
 		if !limited {
 			configured = state.Capacity.Pool(a.Pool).Installed[r]
 		}
-		return (f.Guaranteed < f.Min) == (len(f.GuaranteedWhy) > 0) && (f.Reachable == configured || len(f.ReachableWhy) > 0)
+		return (f.Guaranteed < f.Min) == (len(a.GuaranteedWhy(r)) > 0) && (f.Reachable == configured || len(a.ReachableWhy(r)) > 0)
 	})
 }
 
@@ -89,12 +89,12 @@ func told(state *domain.State, queue string, sees domain.Sees) []string {
 		for _, r := range someResources {
 			f := a.Figures.Of(r)
 			lines = append(lines, fmt.Sprintln(a.Pool, r, a.Weight, f.Reserved, f.Guaranteed, f.Reachable, use.Borrowed[r], use.Lent[r],
-				InWords(f.GuaranteedWhy, sees), InWords(f.ReachableWhy, sees)))
+				InWords(a.GuaranteedWhy(r), sees), InWords(a.ReachableWhy(r), sees)))
 		}
 	}
 	for _, job := range state.Uses.Jobs(queue) {
 		if !job.Admitted() {
-			lines = append(lines, fmt.Sprint(explain.WhyWaits(state, job, Forecast{}, sees)))
+			lines = append(lines, fmt.Sprint(explain.WhyWaits(state, *job, Forecast{}, sees)))
 		}
 	}
 	return append(lines, state.Warnings(domain.QueueHolder(queue))...)
@@ -121,7 +121,7 @@ func TestOrderOfInputDoesNotMatter(t *testing.T) {
 		first := l.State()
 		l.Pools, l.Queues = rapid.Permutation(l.Pools).Draw(t, "pools"), rapid.Permutation(l.Queues).Draw(t, "queues")
 		second := domain.NewState(first.Cluster, l.State().Plan,
-			domain.Inventory{Nodes: rapid.Permutation(first.Inventory.Nodes).Draw(t, "nodes")}, rapid.Permutation(first.Jobs).Draw(t, "jobs"))
+			domain.Inventory{Nodes: rapid.Permutation(first.Inventory.Nodes).Draw(t, "nodes")}, nil).WithSharedJobs(rapid.Permutation(first.Jobs).Draw(t, "jobs"))
 		for _, name := range domain.SortedNames(first.Plan.Queues) {
 			if diff := cmp.Diff(told(first, name, Everything), told(second, name, Everything)); diff != "" {
 				t.Fatalf("%s differs:\n%s", name, diff)
@@ -163,7 +163,7 @@ func TestAnyEditIsSavedOrRefusedWithAMessage(t *testing.T) {
 			)()
 		}
 
-		next := domain.NewState(state.Cluster, after, state.Inventory, state.Jobs)
+		next := state.With(after, state.Inventory)
 		err := domain.Check(state, after, Roles)
 		if problems, _ := errors.AsType[domain.Problems](err); len(problems) > 0 || errors.Is(err, domain.ErrInUse) {
 			return

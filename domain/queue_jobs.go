@@ -6,49 +6,57 @@ import (
 	"sync"
 )
 
-// queueJobs is one queue's jobs, in order and added up. No plan bears on it,
-// so states that have the same jobs share it.
+// queueJobs is one queue's jobs, in order and added up. No plan bears on it, so
+// states in which the queue has the same jobs share it.
 type queueJobs struct {
-	jobs []Job
+	jobs []*Job
 	work []Work
 	// line has the first waiting part of each piece of work, in order.
 	line  []*Job
 	total tally
 	// byUser is worked out on demand, since a page shows few queues' users.
 	byUser func() map[string]tally
+	memos  sync.Map
 }
 
-func jobsByQueue(jobs []Job) map[string]*queueJobs {
-	counts := map[string]int{}
-	for i := range jobs {
-		counts[jobs[i].Queue]++
+// regroup returns the queues after some jobs have left them and others have come.
+func regroup(queues map[string]*queueJobs, left, came []*Job) map[string]*queueJobs {
+	touched, hasLeft := map[string][]*Job{}, make(map[*Job]bool, len(left))
+	for _, job := range left {
+		touched[job.Queue], hasLeft[job] = nil, true
 	}
-	queues := make(map[string]*queueJobs, len(counts))
-	for name, count := range counts {
-		q := &queueJobs{jobs: make([]Job, 0, count), total: tally{}}
-		q.byUser, queues[name] = sync.OnceValue(q.tallyUsers), q
+	for _, job := range came {
+		touched[job.Queue] = append(touched[job.Queue], job)
 	}
-	for _, job := range jobs {
-		q := queues[job.Queue]
-		q.jobs = append(q.jobs, job)
-	}
-	for _, q := range queues {
-		slices.SortFunc(q.jobs, compareJobs)
-		q.work = groupWork(q.jobs)
-		for _, work := range q.work {
-			q.total.count(work)
-			if waiting := work.waiting(); len(waiting) > 0 {
-				q.line = append(q.line, &waiting[0])
-			}
+	queues = copyMap(queues)
+	for name, jobs := range touched {
+		if was := queues[name]; was != nil {
+			jobs = append(jobs, Keep(was.jobs, func(job *Job) bool { return !hasLeft[job] })...)
 		}
-		slices.SortFunc(q.line, func(a, b *Job) int { return compareJobs(*a, *b) })
+		if delete(queues, name); len(jobs) > 0 {
+			queues[name] = newQueueJobs(jobs)
+		}
 	}
 	return queues
 }
 
+func newQueueJobs(jobs []*Job) *queueJobs {
+	slices.SortFunc(jobs, compareJobs)
+	q := &queueJobs{jobs: jobs, work: groupWork(jobs), total: tally{}}
+	q.byUser = sync.OnceValue(q.tallyUsers)
+	for _, work := range q.work {
+		q.total.count(work)
+		if waiting := work.waiting(); len(waiting) > 0 {
+			q.line = append(q.line, waiting[0])
+		}
+	}
+	slices.SortFunc(q.line, compareJobs)
+	return q
+}
+
 func (q *queueJobs) tallyUsers() map[string]tally {
 	users := map[string]tally{}
-	byUser := map[string][]Job{}
+	byUser := map[string][]*Job{}
 	for _, job := range q.jobs {
 		byUser[job.User] = append(byUser[job.User], job)
 	}
@@ -85,6 +93,18 @@ func (t tally) count(work Work) {
 	}
 }
 
+func (t tally) add(other tally) {
+	for pool, use := range other {
+		sum := t.entry(pool)
+		sum.Admitted += use.Admitted
+		sum.Waiting += use.Waiting
+		sum.Used.Add(use.Used)
+		for i, count := range use.counts {
+			sum.counts[i] += count
+		}
+	}
+}
+
 func (t tally) entry(pool string) *Use {
 	if t[pool] == nil {
 		t[pool] = &Use{Used: Amounts{}}
@@ -99,8 +119,8 @@ func (t tally) in(pool string) Use {
 	return Use{}
 }
 
-func compareJobs(a, b Job) int {
-	stage := func(job Job) int {
+func compareJobs(a, b *Job) int {
+	stage := func(job *Job) int {
 		switch {
 		case job.Admitted():
 			return 0
@@ -115,13 +135,13 @@ func compareJobs(a, b Job) int {
 }
 
 // IsBehind reports whether other, in the same line, would be tried first. A job without an ID is yet to be submitted.
-func (j Job) IsBehind(other Job) bool {
+func (j Job) IsBehind(other *Job) bool {
 	switch {
 	case other.Admitted() || other.Paused:
 		return false
 	case j.ID == "":
 		return other.Priority >= j.Priority
 	default:
-		return compareJobs(other, j) < 0
+		return compareJobs(other, &j) < 0
 	}
 }

@@ -7,9 +7,9 @@ import "slices"
 func (a *Allotment) boundChildren(r Resource) {
 	above := a.Figures.Of(r)
 	reserved := Sum(a.OfChildren(r, func(f Figures) Amount { return f.Reserved }))
-	inherited := above.ReachableWhy
+	inherited := above.reachableWhy
 	if limit, ok := above.Max.Get(); ok && above.Reachable == limit {
-		inherited = []Reason{{Kind: ReasonTenantMaximum, Resource: r, Allotment: a, Amount: limit}}
+		inherited = []cause{a.cause(ReasonTenantMaximum, limit)}
 	}
 
 	for _, child := range a.Children {
@@ -24,16 +24,17 @@ func (a *Allotment) boundChildren(r Resource) {
 
 			switch limit, limited := f.Max.Get(); {
 			case limited && f.Reachable == limit: // as configured
+				f.reachableWhy = nil
 			case f.Reachable < room: // a percentage of fewer nodes
-				f.ReachableWhy = a.PoolCapacity.Root.Figures.Of(r).ReachableWhy
+				f.reachableWhy = a.PoolCapacity.Root.Figures.Of(r).reachableWhy
 			default:
-				f.ReachableWhy = slices.Clip(inherited)
+				f.reachableWhy = slices.Clip(inherited)
 				if siblings > 0 {
-					f.ReachableWhy = append(f.ReachableWhy, Reason{Kind: ReasonSiblingReserve, Resource: r, Allotment: child, Amount: siblings})
+					f.reachableWhy = append(f.reachableWhy, child.cause(ReasonSiblingReserve, siblings))
 				}
 				if size := a.PoolCapacity.Installed[r]; limited && limit > size && above.Ceiling == size &&
-					!slices.ContainsFunc(f.ReachableWhy, func(why Reason) bool { return why.Kind == ReasonPoolSize }) {
-					f.ReachableWhy = append(f.ReachableWhy, poolSize(a.PoolCapacity, r))
+					!slices.ContainsFunc(f.reachableWhy, func(why cause) bool { return why.kind == ReasonPoolSize }) {
+					f.reachableWhy = append(f.reachableWhy, a.PoolCapacity.Root.cause(ReasonPoolSize, size))
 				}
 			}
 		})
@@ -58,7 +59,7 @@ func (q queueAllotments) splitQuota() {
 				if f.Reachable < quota {
 					kind = ReasonQuotaSplit
 				}
-				f.ReachableWhy = []Reason{{Kind: kind, Resource: r, Amount: quota}}
+				f.reachableWhy = []cause{{kind: kind, amount: quota}}
 			})
 		}
 	}

@@ -41,8 +41,37 @@ type Sees func(Holder) bool
 // SeesAll is the Sees of an admin.
 func SeesAll(Holder) bool { return true }
 
-func lostNodes(pool *PoolCapacity, r Resource) Reason {
-	return Reason{Kind: ReasonLostNodes, Resource: r, Allotment: pool.Root, Amount: pool.Installed[r].Minus(pool.Schedulable[r])}
+// cause is a Reason as figures keep it. It points at no allotment, so that capacities can share figures.
+type cause struct {
+	kind   ReasonKind
+	amount Amount
+	// level is 1 for a cause that lies in the root, 2 in its child, and so on down to the figures' own allotment. It is 0 for none.
+	level int
+}
+
+func (a *Allotment) cause(kind ReasonKind, amount Amount) cause {
+	return cause{kind, amount, a.Depth() + 1}
+}
+
+// GuaranteedWhy says why less of r is guaranteed than the minimum.
+func (a *Allotment) GuaranteedWhy(r Resource) []Reason {
+	return a.reasons(r, a.Figures.Of(r).guaranteedWhy)
+}
+
+// ReachableWhy says why less of r can be reached than the maximum, or the pool.
+func (a *Allotment) ReachableWhy(r Resource) []Reason {
+	return a.reasons(r, a.Figures.Of(r).reachableWhy)
+}
+
+func (a *Allotment) reasons(r Resource, causes []cause) (reasons []Reason) {
+	for _, c := range causes {
+		at := a
+		for range a.Depth() + 1 - c.level {
+			at = at.Parent
+		}
+		reasons = append(reasons, Reason{Kind: c.kind, Resource: r, Amount: c.amount, Allotment: at})
+	}
+	return reasons
 }
 
 func poolSize(pool *PoolCapacity, r Resource) Reason {

@@ -70,7 +70,7 @@ func (u RecentUse) Until(now time.Time, s *State) (later RecentUse) {
 	return later
 }
 
-func onNodesIn(jobs []Job, pool string, r Resource) (sum Amount) {
+func onNodesIn(jobs []*Job, pool string, r Resource) (sum Amount) {
 	for i := range jobs {
 		for _, placed := range jobs[i].Placed {
 			if placed.Pool == pool {

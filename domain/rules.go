@@ -65,7 +65,7 @@ func (c *checker) checkAll() {
 	if c.checkTree() {
 		c.checkOwners()
 		c.checkDedications()
-		capacity := NewCapacity(c.after, c.state.Inventory)
+		capacity := c.state.CapacityOf(c.after)
 		c.checkSize(capacity)
 		c.checkBounds(capacity)
 	}

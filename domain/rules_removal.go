@@ -63,7 +63,7 @@ func (c *checker) checkAllocationRemoval(h Holder, pool string) error {
 	if len(c.after.AllocationsOf(h)) == 0 {
 		return Refuse(ErrInUse, "This is the only allocation of %s. Give it one in another pool first, or delete the queue.", h)
 	}
-	admitted := slices.DeleteFunc(slices.Clone(c.state.Uses.Jobs(h.Name)), func(job Job) bool {
+	admitted := slices.DeleteFunc(slices.Clone(c.state.Uses.Jobs(h.Name)), func(job *Job) bool {
 		_, here := job.Charged[pool]
 		return !here
 	})
@@ -84,7 +84,7 @@ func (c *checker) holdersIn(pool string, holders []Holder) []string {
 	return names
 }
 
-func jobNames(jobs []Job) (names []string) {
+func jobNames(jobs []*Job) (names []string) {
 	for _, work := range groupWork(jobs) {
 		names = append(names, work.Name)
 	}

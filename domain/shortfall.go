@@ -8,9 +8,8 @@ const NoPool = "The queue has no allocation in any pool, so it gets nothing."
 // Why lists every reason for which the allotment's effective figures of r are not what was
 // configured: its own minimum, maximum and reserve, and its queue's quota.
 func (a *Allotment) Why(r Resource) []Reason {
-	f := a.Figures.Of(r)
 	var all []Reason
-	for _, why := range slices.Concat(f.GuaranteedWhy, f.ReachableWhy, a.whyBelowQuota(r), a.whyNothing(r), a.whyReserved(r)) {
+	for _, why := range slices.Concat(a.GuaranteedWhy(r), a.ReachableWhy(r), a.whyBelowQuota(r), a.whyNothing(r), a.whyReserved(r)) {
 		if !slices.Contains(all, why) {
 			all = append(all, why)
 		}
@@ -84,7 +83,7 @@ func (a *Allotment) whyReserved(r Resource) []Reason {
 	switch f := a.Figures.Of(r); {
 	case f.Reserved > f.Reserve:
 		return []Reason{{Kind: ReasonReservesBelow, Resource: r}}
-	case f.Reserved < f.Reserve && len(f.GuaranteedWhy) == 0:
+	case f.Reserved < f.Reserve && len(f.guaranteedWhy) == 0:
 		return []Reason{{Kind: ReasonReserveShare, Resource: r}}
 	default:
 		return nil

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"regexp"
 	"strings"
+	"sync/atomic"
 )
 
 // Stamp is what Allot leaves in a cluster to say which state it writes there. It is stored in the
@@ -36,10 +37,22 @@ func (s Stamp) Digest() string {
 // Digest stands for all that people have decided about a cluster, and that Allot writes into it.
 func (s *State) Digest() string {
 	var inMaintenance []string
-	for _, node := range s.Inventory.Nodes {
-		if node.Maintenance != nil {
+	for i := range s.Inventory.Nodes {
+		if node := &s.Inventory.Nodes[i]; node.Maintenance != nil {
 			inMaintenance = append(inMaintenance, node.Name)
 		}
 	}
-	return Fingerprint([]any{s.Plan, s.Cluster.Identity.Mark(), inMaintenance})
+	mark := s.Cluster.Identity.Mark()
+	latest, rest := latestDigest(s), Fingerprint([]any{mark, inMaintenance})
+	known := latest.Load()
+	if known == nil || known.rest != rest {
+		known = &digest{whole: Fingerprint([]any{s.Plan, mark, inMaintenance}), rest: rest}
+		latest.Store(known)
+	}
+	return known.whole
 }
+
+// digest is a state's, with that of all in it but the plan.
+type digest struct{ whole, rest string }
+
+var latestDigest = PlanMemo(func(Plan) *atomic.Pointer[digest] { return new(atomic.Pointer[digest]) })

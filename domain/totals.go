@@ -80,6 +80,7 @@ func Total(nodes []Node) Totals {
 			}
 		}
 	}
+	t.Used.dropZeros()
 	return t
 }
 
@@ -89,6 +90,8 @@ type CardType struct {
 	MemoryPerCard Amount
 	Sharing       Sharing
 }
+
+func (g GPUs) cardType() CardType { return CardType{g.Model, g.MemoryPerCard, g.Sharing} }
 
 // ModelTotals adds up the nodes that have one type of card.
 type ModelTotals struct {
@@ -103,7 +106,7 @@ func TotalByModel(nodes []Node) []ModelTotals {
 	groups := map[CardType][]Node{}
 	for _, node := range nodes {
 		if node.GPU.Cards > 0 {
-			key := CardType{node.GPU.Model, node.GPU.MemoryPerCard, node.GPU.Sharing}
+			key := node.GPU.cardType()
 			groups[key] = append(groups[key], node)
 		}
 	}

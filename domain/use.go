@@ -1,6 +1,10 @@
 package domain
 
-import "slices"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // Use is what a tenant, queue or user holds of its quota.
 type Use struct {
@@ -17,78 +21,93 @@ type Use struct {
 
 // Uses adds up a cluster's jobs.
 type Uses struct {
-	uses    map[useKey]*Use
-	byQueue map[string]*queueJobs
+	capacity *Capacity
+	byQueue  map[string]*queueJobs
+	byTenant map[string]tally
+	// loans has the familyLoans of each allotment whose children were asked about.
+	loans sync.Map
 }
 
-// useKey has an empty pool for the sum over pools.
-type useKey struct {
-	pool   string
-	holder Holder
-}
-
-func newUses(plan Plan, capacity *Capacity, byQueue map[string]*queueJobs) *Uses {
-	u := &Uses{uses: make(map[useKey]*Use, 2*len(byQueue)), byQueue: byQueue}
-	for name, queue := range byQueue {
-		h := QueueHolder(name)
-		u.add(h, queue.total)
-		for tenant := range plan.Ancestors(h) {
-			u.add(TenantHolder(tenant), queue.total)
-		}
-	}
+// newUses takes from before the sums of the tenants under which nothing differs.
+func newUses(capacity *Capacity, byQueue map[string]*queueJobs, before *Uses) *Uses {
+	u := &Uses{capacity: capacity, byQueue: byQueue, byTenant: make(map[string]tally, len(capacity.children))}
 	if len(byQueue) > 0 {
-		for _, pool := range capacity.Pools {
-			for _, r := range pool.Resources {
-				u.settleLoans(pool.Root, r)
-			}
-		}
+		u.addUp(RootTenant, before)
 	}
 	return u
 }
 
-func (u *Uses) entry(key useKey) *Use {
-	use := u.uses[key]
-	if use == nil {
-		use = &Use{Used: Amounts{}, Borrowed: Amounts{}, Lent: Amounts{}}
-		u.uses[key] = use
+// addUp reports whether the tenant's sum is the one that it had before.
+func (u *Uses) addUp(tenant string, before *Uses) (same bool) {
+	children := u.capacity.children[tenant]
+	sum, same := before.byTenant[tenant]
+	same = same && slices.Equal(children, before.capacity.children[tenant])
+	for _, child := range children {
+		if child.IsQueue() {
+			same = same && u.byQueue[child.Name] == before.byQueue[child.Name]
+		} else if !u.addUp(child.Name, before) {
+			same = false
+		}
+	}
+	if !same {
+		sum = tally{}
+		for _, child := range children {
+			sum.add(u.tallyOf(child))
+		}
+	}
+	u.byTenant[tenant] = sum
+	return same
+}
+
+func (u *Uses) tallyOf(h Holder) tally {
+	if !h.IsQueue() {
+		return u.byTenant[h.Name]
+	}
+	if q := u.byQueue[h.Name]; q != nil {
+		return q.total
+	}
+	return nil
+}
+
+// Held is Of without Borrowed and Lent, which take a look at the holder's siblings.
+func (u *Uses) Held(h Holder) Use { return u.tallyOf(h).in("") }
+
+// Of returns a tenant's or queue's use over all pools.
+func (u *Uses) Of(h Holder) Use {
+	use := u.Held(h)
+	for _, a := range u.capacity.allotments[h] {
+		loan := u.loanOf(a)
+		use.Borrowed, use.Lent = sumOf(use.Borrowed, loan.borrowed), sumOf(use.Lent, loan.lent)
 	}
 	return use
 }
 
-func (u *Uses) add(h Holder, t tally) {
-	for pool, use := range t {
-		sum := u.entry(useKey{pool, h})
-		sum.Admitted += use.Admitted
-		sum.Waiting += use.Waiting
-		sum.Used.Add(use.Used)
-		for i, count := range use.counts {
-			sum.counts[i] += count
-		}
+// sumOf may return one of its arguments.
+func sumOf(a, b Amounts) Amounts {
+	if len(a) == 0 {
+		return b
 	}
+	if len(b) > 0 {
+		a = maps.Clone(a)
+		a.Add(b)
+	}
+	return a
 }
 
-// settleLoans works out who below g borrows r, and from whom. Borrowers first
-// take what nobody is guaranteed, then from the idle guarantees in proportion.
-func (u *Uses) settleLoans(a *Allotment, r Resource) {
-	own := u.In(a.Pool, a.Holder)
-	demand := own.Lent[r]
-	idle := make([]Amount, len(a.Children))
-	for i, child := range a.Children {
-		figures, used := child.Figures.Of(r), u.In(child.Pool, child.Holder).Used[r]
-		idle[i] = figures.Guaranteed.Minus(used).Minus(u.IdleReserve(child, r))
-		borrowed := used.Minus(figures.Guaranteed)
-		demand = demand.Plus(borrowed)
-		u.record(child, borrowed, func(use *Use) { use.Borrowed[r] += borrowed })
+// In returns a tenant's or queue's use in one pool. Waiting jobs are in no pool.
+func (u *Uses) In(pool string, h Holder) Use {
+	if pool == "" {
+		return u.Of(h)
 	}
-	unclaimed := a.Figures.Of(r).Guaranteed.Minus(Sum(a.OfChildren(r, Guaranteed)))
-	if a.Parent == nil {
-		unclaimed = unclaimed.Plus(a.PoolCapacity.Stranded[r])
+	use := u.tallyOf(h).in(pool)
+	if a := u.capacity.Allotment(pool, h); a != nil {
+		loan := u.loanOf(a)
+		use.Borrowed, use.Lent = loan.borrowed, loan.lent
 	}
-	for i, lent := range Fit(demand.Minus(unclaimed).Minus(own.Borrowed[r]), idle) {
-		u.record(a.Children[i], lent, func(use *Use) { use.Lent[r] += lent })
-		u.settleLoans(a.Children[i], r)
-	}
+	return use
 }
+
+func (u *Uses) usedBy(a *Allotment) Amounts { return u.tallyOf(a.Holder).in(a.Pool).Used }
 
 // IdleReserve is how much of r stands unused for the reserves of a and those below it.
 func (u *Uses) IdleReserve(a *Allotment, r Resource) Amount {
@@ -99,28 +118,8 @@ func (u *Uses) IdleReserve(a *Allotment, r Resource) Amount {
 	for _, child := range a.Children {
 		below = below.Plus(u.IdleReserve(child, r))
 	}
-	return max(below, a.Figures.Of(r).Reserved.Minus(u.In(a.Pool, a.Holder).Used[r]))
+	return max(below, a.Figures.Of(r).Reserved.Minus(u.usedBy(a)[r]))
 }
-
-func (u *Uses) record(a *Allotment, amount Amount, add func(*Use)) {
-	if amount > 0 {
-		add(u.entry(useKey{pool: a.Pool, holder: a.Holder}))
-		add(u.entry(useKey{holder: a.Holder}))
-	}
-}
-
-func (u *Uses) lookUp(key useKey) Use {
-	if use := u.uses[key]; use != nil {
-		return *use
-	}
-	return Use{}
-}
-
-// Of returns a tenant's or queue's use over all pools.
-func (u *Uses) Of(h Holder) Use { return u.lookUp(useKey{holder: h}) }
-
-// In returns a tenant's or queue's use in one pool. Waiting jobs are in no pool.
-func (u *Uses) In(pool string, h Holder) Use { return u.lookUp(useKey{pool: pool, holder: h}) }
 
 // OfUser returns a user's use in a queue: in one pool, or in all if pool is empty.
 func (u *Uses) OfUser(pool, queue, user string) Use {
@@ -131,7 +130,7 @@ func (u *Uses) OfUser(pool, queue, user string) Use {
 }
 
 // Jobs returns a queue's jobs: those that hold quota, then those that wait, in their order.
-func (u *Uses) Jobs(queue string) []Job {
+func (u *Uses) Jobs(queue string) []*Job {
 	if q := u.byQueue[queue]; q != nil {
 		return q.jobs
 	}
@@ -152,6 +151,6 @@ func (u *Uses) Position(work Work) int {
 	if len(waiting) == 0 {
 		return 0
 	}
-	i, _ := slices.BinarySearchFunc(u.byQueue[work.Queue].line, &waiting[0], func(a, b *Job) int { return compareJobs(*a, *b) })
+	i, _ := slices.BinarySearchFunc(u.byQueue[work.Queue].line, waiting[0], compareJobs)
 	return i + 1
 }

@@ -10,23 +10,23 @@ import (
 type Work struct {
 	// Job is the sum of the Parts, which are in their queue's order.
 	*Job
-	Parts []Job
+	Parts []*Job
 }
 
 // groupWork keeps the order of a queue's jobs, by the first part of each piece of work.
-func groupWork(jobs []Job) []Work {
+func groupWork(jobs []*Job) []Work {
 	type object struct{ namespace, kind, name, uid string }
 	all, places := make([]Work, 0, len(jobs)), map[object]int{}
-	for i := range jobs {
-		if job := &jobs[i]; job.Part {
+	for i, job := range jobs {
+		if job.Part {
 			key := object{job.Namespace, job.Kind, job.Name, job.Object}
 			if at, seen := places[key]; seen {
-				all[at].Parts = append(all[at].Parts, *job)
+				all[at].Parts = append(all[at].Parts, job)
 				continue
 			}
 			places[key] = len(all)
 		}
-		all = append(all, Work{Job: &jobs[i], Parts: jobs[i : i+1 : i+1]})
+		all = append(all, Work{Job: job, Parts: jobs[i : i+1 : i+1]})
 	}
 	for _, at := range places {
 		if parts := all[at].Parts; len(parts) > 1 {
@@ -37,9 +37,9 @@ func groupWork(jobs []Job) []Work {
 }
 
 // sumOfParts has the ID and the age of the oldest part, and the user of the newest that has one.
-func sumOfParts(parts []Job) *Job {
-	byAge := slices.SortedFunc(slices.Values(parts), func(a, b Job) int { return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID)) })
-	sum := parts[0]
+func sumOfParts(parts []*Job) *Job {
+	byAge := slices.SortedFunc(slices.Values(parts), func(a, b *Job) int { return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID)) })
+	sum := *parts[0]
 	sum.ID, sum.UID, sum.Submitted = byAge[0].ID, byAge[0].UID, byAge[0].Submitted
 	sum.Requests, sum.Charged, sum.Placed, sum.Pods, sum.RunningPods, sum.DonePods = Amounts{}, map[string]Amounts{}, nil, 0, 0, 0
 	var placed []Placed
@@ -93,8 +93,8 @@ func (w Work) InState(filter string) bool {
 }
 
 // waiting returns the parts that have no quota.
-func (w Work) waiting() []Job {
-	if i := slices.IndexFunc(w.Parts, func(part Job) bool { return !part.Admitted() }); i >= 0 {
+func (w Work) waiting() []*Job {
+	if i := slices.IndexFunc(w.Parts, func(part *Job) bool { return !part.Admitted() }); i >= 0 {
 		return w.Parts[i:]
 	}
 	return nil

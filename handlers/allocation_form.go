@@ -21,7 +21,7 @@ var AllocationForm = PlanForm[*forms.Allocation]{
 		if f.New {
 			plan := c.Plan.Clone()
 			plan.PutAllocation(f.Part.Holder, f.Part.Pool, domain.Allocation{})
-			capacity = domain.NewCapacity(plan, c.Inventory)
+			capacity = c.CapacityOf(plan)
 		}
 		temporary, err := c.temporaryIn(f.Part.Pool)
 		temporary = domain.Keep(temporary, func(v timed.TemporaryValue) bool { return v.Setting.Part() == f.Part })

@@ -30,7 +30,7 @@ func previewPool(state *domain.State, f *forms.Pool) views.PoolPreview {
 	pool := change.Result(plan)
 	pool.DedicatedTo = ""
 	plan.PutPool(name, pool)
-	typed := domain.NewCapacity(plan, state.Inventory).Pool(name)
+	typed := state.CapacityOf(plan).Pool(name)
 	preview := views.PoolPreview{Nodes: typed.Nodes, Warnings: typed.Warnings(), Examples: exampleSelectors(state.Inventory.Nodes)}
 	if len(f.Problems) == 0 && (pool.Selector != "" || len(pool.Nodes) > 0) {
 		problems, _ := problemsIn(domain.Check(state, plan, nil)) // nothing is removed, so there is no other error

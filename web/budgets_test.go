@@ -25,7 +25,7 @@ const (
 func newBudgetLab(t *testing.T) *console {
 	c := newTeams(t)
 	c.admin.post("/clusters/lab/pools/default/queues/ours", "min.gpu=4", "reserved.gpu=2").wantSaved()
-	c.goLive(scenario.Given(scenario.Waiting("ours", "user=ann gpu=1 cpu=1")).Jobs...)
+	c.goLive(domain.CopyJobs(scenario.Given(scenario.Waiting("ours", "user=ann gpu=1 cpu=1")).Jobs)...)
 	return c
 }
 

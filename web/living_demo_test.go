@@ -77,7 +77,7 @@ func TestAnEarlierDemoComesAliveWithItsEdits(t *testing.T) {
 		c.admin.post("/clusters/demo/queues/mine", "gpu=4").wantSaved()
 		stopped := c.demoState()
 		c.simulate("jobs arrive", func(s *domain.State) bool {
-			return slices.ContainsFunc(s.Jobs, func(job domain.Job) bool { return job.Submitted.After(stopped.Cluster.SyncedAt.Add(2 * time.Second)) })
+			return slices.ContainsFunc(s.Jobs, func(job *domain.Job) bool { return job.Submitted.After(stopped.Cluster.SyncedAt.Add(2 * time.Second)) })
 		})
 		assert.LessOrEqual(t, c.demoState().Uses.Of(domain.QueueHolder("mine")).Used[domain.GPU], domain.Amount(2))
 		assert.Zero(t, c.admin.page("/clusters/demo/job-history?outcome=gone").Find("tbody tr").Length())

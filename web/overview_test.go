@@ -33,7 +33,7 @@ func TestTheOverviewLeadsFromEachConcernToItsFix(t *testing.T) {
 	c.enforceWith(domain.ApplyReport{})
 	assert.Contains(t, c.admin.page("/clusters/lab").text("#attention"), "Nothing needs attention")
 
-	jobs := scenario.Given(scenario.Running("ours", "gpu=2 user=ann"), scenario.Waiting("theirs", "gpu=99 user=bob")).Jobs
+	jobs := domain.CopyJobs(scenario.Given(scenario.Running("ours", "gpu=2 user=ann"), scenario.Waiting("theirs", "gpu=99 user=bob")).Jobs)
 	jobs[0].Stuck, jobs[0].PodReason, jobs[0].Name = true, "The image is missing.", "<b>train</b>"
 	jobs[1].Submitted = time.Now().Add(-3 * time.Hour)
 	require.NoError(t, c.store.SaveJobs(t.Context(), c.state().Cluster, jobs))
@@ -88,7 +88,7 @@ func TestAnApplyThatWasLeftUnfinishedStaysOnTheOverview(t *testing.T) {
 func TestClustersAddsAllUp(t *testing.T) {
 	c := newTeams(t)
 	c.admin.upload("/clusters", "planned", "nodes", nodeList(gpuNode("gpu-1"))).wantSaved()
-	c.goLive(scenario.Given(scenario.Running("ours", "gpu=2"), scenario.Waiting("ours", "gpu=1"), scenario.Waiting("theirs", "gpu=1")).Jobs...)
+	c.goLive(domain.CopyJobs(scenario.Given(scenario.Running("ours", "gpu=2"), scenario.Waiting("ours", "gpu=1"), scenario.Waiting("theirs", "gpu=1")).Jobs)...)
 
 	page := c.admin.page("/clusters")
 	assert.Contains(t, page.text("#fleet"), "24 on 3 nodes in 2 clusters")

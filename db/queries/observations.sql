@@ -1,24 +1,22 @@
 -- name: ListNodes :many
-SELECT name, (CASE WHEN version > @since THEN node END)::jsonb AS changed
-FROM nodes WHERE cluster_id = @cluster_id ORDER BY name;
+SELECT node FROM nodes WHERE cluster_id = @cluster_id ORDER BY name;
 
--- name: PutNodes :execrows
-INSERT INTO nodes (cluster_id, name, node, version)
-SELECT @cluster_id, value ->> 'name', value, (SELECT inventory_version + 1 FROM clusters WHERE clusters.id = @cluster_id)
-FROM jsonb_array_elements(@nodes::jsonb)
-ON CONFLICT (cluster_id, name) DO UPDATE SET node = excluded.node, version = excluded.version WHERE nodes.node <> excluded.node;
+-- name: PutNodes :many
+INSERT INTO nodes (cluster_id, name, node)
+SELECT @cluster_id, value ->> 'name', value FROM jsonb_array_elements(@nodes::jsonb)
+ON CONFLICT (cluster_id, name) DO UPDATE SET node = excluded.node WHERE nodes.node <> excluded.node
+RETURNING name;
 
--- name: DeleteOtherNodes :execrows
-DELETE FROM nodes WHERE cluster_id = @cluster_id AND name NOT IN (SELECT unnest(@keep::text[]));
+-- name: DeleteOtherNodes :many
+DELETE FROM nodes WHERE cluster_id = @cluster_id AND name NOT IN (SELECT unnest(@keep::text[])) RETURNING name;
 
--- name: MarkSynced :exec
-UPDATE clusters
-SET synced_at = now(), sync_error = '', components = @components,
-    inventory_version = inventory_version + (@nodes_changed::boolean OR components <> @components)::int
-WHERE id = @id;
+-- name: MarkSynced :one
+WITH earlier AS (SELECT was.components FROM clusters was WHERE was.id = @id)
+UPDATE clusters SET synced_at = now(), sync_error = '', components = @components WHERE clusters.id = @id
+RETURNING (clusters.components <> (SELECT earlier.components FROM earlier))::boolean AS other_components;
 
--- name: MarkNodesChanged :exec
-UPDATE clusters SET inventory_version = inventory_version + 1 WHERE id = $1;
+-- name: MarkNodesChanged :one
+UPDATE clusters SET inventory_version = inventory_version + 1 WHERE id = $1 RETURNING inventory_version;
 
 -- name: GetClusterByID :one
 SELECT * FROM clusters WHERE id = $1;
@@ -26,21 +24,23 @@ SELECT * FROM clusters WHERE id = $1;
 -- name: SetSyncError :exec
 UPDATE clusters SET sync_error = $2 WHERE id = $1 AND sync_error <> $2;
 
--- name: ListJobs :many
-SELECT id, (CASE WHEN version > @since THEN job END)::jsonb AS changed
-FROM jobs WHERE cluster_id = @cluster_id ORDER BY id;
+-- name: ListJobsFrom :many
+SELECT job FROM jobs WHERE cluster_id = @cluster_id AND id >= @first ORDER BY id LIMIT @most;
 
--- name: PutJobs :execrows
-INSERT INTO jobs (cluster_id, id, job, version)
-SELECT @cluster_id, value ->> 'id', value, (SELECT jobs_version + 1 FROM clusters WHERE clusters.id = @cluster_id)
-FROM jsonb_array_elements(@jobs::jsonb)
-ON CONFLICT (cluster_id, id) DO UPDATE SET job = excluded.job, version = excluded.version WHERE jobs.job <> excluded.job;
+-- name: ListNamedJobs :many
+SELECT job FROM jobs WHERE cluster_id = @cluster_id AND id = ANY(@ids::text[]) ORDER BY id;
 
--- name: DeleteJobs :execrows
+-- name: PutJobs :many
+INSERT INTO jobs (cluster_id, id, job)
+SELECT @cluster_id, value ->> 'id', value FROM jsonb_array_elements(@jobs::jsonb)
+ON CONFLICT (cluster_id, id) DO UPDATE SET job = excluded.job WHERE jobs.job <> excluded.job
+RETURNING id;
+
+-- name: DeleteJobs :exec
 DELETE FROM jobs WHERE cluster_id = @cluster_id AND id = ANY(@ids::text[]);
 
--- name: MarkJobsChanged :exec
-UPDATE clusters SET jobs_version = jobs_version + 1 WHERE id = $1;
+-- name: MarkJobsChanged :one
+UPDATE clusters SET jobs_version = jobs_version + 1 WHERE id = $1 RETURNING jobs_version;
 
 -- name: SetApplyReport :exec
 UPDATE clusters SET apply_report = $2 WHERE id = $1 AND apply_report <> $2;

@@ -1,8 +1,11 @@
 -- name: ListStepsTo :many
--- The last revision with a whole plan, up to the given one, and those after it.
-SELECT revisions.number, revisions.plan, revisions.delta FROM revisions
+-- The last revision with a whole plan, up to the given one, and those after it. A later one whose plan is known comes in its place.
+SELECT revisions.number, revisions.created_at, revisions.delta,
+    (CASE WHEN revisions.number <> @known OR revisions.created_at <> @known_at THEN revisions.plan END)::jsonb AS plan
+FROM revisions
 WHERE revisions.cluster_id = @cluster_id AND revisions.number <= @number AND revisions.number >= (
-    SELECT max(whole.number) FROM revisions whole WHERE whole.cluster_id = @cluster_id AND whole.number <= @number AND whole.plan IS NOT NULL
+    SELECT max(whole.number) FROM revisions whole WHERE whole.cluster_id = @cluster_id AND whole.number <= @number
+        AND (whole.plan IS NOT NULL OR whole.number = @known AND whole.created_at = @known_at)
 ) ORDER BY revisions.number;
 
 -- name: GetRevisionOverlay :one

@@ -235,7 +235,7 @@ func describeGuarantee(c *domain.Capacity, name AllocationName) guaranteeChange 
 	for _, r := range a.PoolCapacity.Resources {
 		if f := a.Figures.Of(r); isShortOf(a, r) {
 			change.Minimum[r], change.Guaranteed[r] = f.Min, f.Guaranteed
-			for _, why := range f.GuaranteedWhy {
+			for _, why := range a.GuaranteedWhy(r) {
 				if reason := why.Explain(domain.SeesAll); !slices.Contains(change.Reasons, reason) {
 					change.Reasons = append(change.Reasons, reason)
 				}

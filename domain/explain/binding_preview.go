@@ -78,7 +78,7 @@ func NewBindingPreview(before, after *domain.State, reader domain.User, support 
 	was, is := before.Plan.Bindings(), after.Plan.Bindings()
 	jobs, podsIn := map[string]domain.Job{}, map[string][]NodePod{}
 	for _, job := range before.Jobs {
-		jobs[job.ID] = job
+		jobs[job.ID] = *job
 	}
 	for _, pod := range pods {
 		podsIn[pod.Namespace] = append(podsIn[pod.Namespace], pod)

@@ -173,7 +173,7 @@ func (c *comparison) check(e Excess, before, after domain.Limit) {
 	c.Excesses = append(c.Excesses, e)
 }
 
-func (e Excess) counts(job domain.Job) bool {
+func (e Excess) counts(job *domain.Job) bool {
 	charged, inPool := job.Charged[e.Pool]
 	return job.Admitted() && (e.Pool == "" || inPool) && (e.User == "" || job.User == e.User) && (e.Resource == "" || charged[e.Resource] > 0)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func impactOf(reader string, before *domain.State, edit ...Step) explain.Impact {
-	after := domain.NewState(before.Cluster, Edited(before, edit...), before.Inventory, before.Jobs)
+	after := before.With(Edited(before, edit...), before.Inventory)
 	return explain.NewImpact(before, after, AccessOf(reader, before.Plan).User())
 }
 
@@ -85,7 +85,7 @@ func TestImpactListsWhatRunsAboveALoweredLimit(t *testing.T) {
 func TestImpactMissesNoChangedFigure(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before := DrawLayout(t).State()
-		after := domain.NewState(before.Cluster, DrawLayout(t).State().Plan, before.Inventory, before.Jobs)
+		after := before.With(DrawLayout(t).State().Plan, before.Inventory)
 		reader := domain.User{Role: domain.RoleAdmin}
 		require.Zero(t, explain.NewImpact(before, before, reader))
 

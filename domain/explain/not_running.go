@@ -42,7 +42,7 @@ func WhyNotAllRuns(s *domain.State, work domain.Work, forecast Forecast, sees do
 	for _, part := range work.Parts {
 		if state := part.State(); !explained[state] {
 			explained[state] = true
-			causes = append(causes, slices.DeleteFunc(WhyNotRunning(s, part, forecast, sees), func(w Wait) bool { return slices.Contains(causes, w) })...)
+			causes = append(causes, slices.DeleteFunc(WhyNotRunning(s, *part, forecast, sees), func(w Wait) bool { return slices.Contains(causes, w) })...)
 		}
 	}
 	return causes

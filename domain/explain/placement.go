@@ -241,7 +241,7 @@ func (p placer) onLostNodes() *Wait {
 			loss = node.ImpairedAt
 		}
 	}
-	ranBefore := func(job domain.Job) bool { return job.Charged[p.allotment.Pool] != nil && !job.Started.After(loss) }
+	ranBefore := func(job *domain.Job) bool { return job.Charged[p.allotment.Pool] != nil && !job.Started.After(loss) }
 	if loss.IsZero() || !slices.ContainsFunc(p.Jobs, ranBefore) {
 		return nil
 	}

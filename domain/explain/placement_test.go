@@ -110,7 +110,7 @@ func TestFitAndJobsAgreeAboutNodes(t *testing.T) {
 			Contains(t, fit.Limit.Text, tt.says)
 
 			state := withAnnsQueue(slices.Concat(tt.given, Steps{Waiting("a", fmt.Sprint(tt.pod, " user=ann pods=", tt.pods))})...)
-			causes := explain.WhyWaits(state, state.Jobs[len(state.Jobs)-1], tt.scheduler, Everything)
+			causes := explain.WhyWaits(state, *state.Jobs[len(state.Jobs)-1], tt.scheduler, Everything)
 			if tt.want == now || tt.want == grows {
 				Contains(t, causes[0].Text, "has room")
 			} else {
@@ -156,7 +156,7 @@ func TestWhyWaitsSaysWhatToDo(t *testing.T) {
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
 			state := withAnnsQueue(slices.Concat(tt.given, Steps{Waiting("a", tt.job)})...)
-			job := state.Jobs[len(state.Jobs)-1]
+			job := *state.Jobs[len(state.Jobs)-1]
 			if tt.edit != nil {
 				tt.edit(&job)
 			}
@@ -173,7 +173,7 @@ func TestWhyWaitsSaysWhatToDo(t *testing.T) {
 
 func TestAJobThatWasAdmittedToTheWrongPoolIsToldOfTheRightOne(t *testing.T) {
 	state := withAnnsQueue(Node("n2", "has.gpu=16"), SecondPool, Queue("a", "pool=second"), Running("a", "gpu=12"))
-	job := state.Jobs[0]
+	job := *state.Jobs[0]
 	job.Placed, job.RunningPods = nil, 0
 	causes := explain.WhyNotRunning(state, job, Forecast{Blind: true}, Everything)
 	Contains(t, fmt.Sprint(causes), "on a node of pool `default` is 8")

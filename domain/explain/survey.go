@@ -104,8 +104,8 @@ func replaces(p *domain.PoolCapacity, node *domain.Node) bool {
 
 // unplacedJobs returns the pods that hold quota in a pool and have no node yet.
 func unplacedJobs(s *domain.State, pool string) (shapes []Shape) {
-	for i := range s.Jobs {
-		if job := &s.Jobs[i]; job.Charged[pool] != nil && !job.Stuck {
+	for _, job := range s.Jobs {
+		if job.Charged[pool] != nil && !job.Stuck {
 			shape := shapeOf(*job)
 			for _, pods := range job.Placed {
 				shape.Replicas = shape.Replicas.Minus(pods.Pods)

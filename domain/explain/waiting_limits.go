@@ -139,7 +139,7 @@ func maximums(a *domain.Allotment) domain.Limits {
 func quotaParts(a *domain.Allotment) domain.Limits {
 	limits := domain.Limits{}
 	for r, f := range a.Figures.All() {
-		if len(f.ReachableWhy) > 0 && f.ReachableWhy[0].Kind == domain.ReasonQuotaSplit {
+		if why := a.ReachableWhy(r); len(why) > 0 && why[0].Kind == domain.ReasonQuotaSplit {
 			limits[r] = domain.LimitOf(f.Reachable)
 		}
 	}

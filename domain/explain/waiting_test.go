@@ -10,8 +10,8 @@ import (
 
 // whyLastWaits explains the job that was submitted last.
 func whyLastWaits(state *domain.State, sees domain.Sees) []explain.Wait {
-	job := state.Jobs[len(state.Jobs)-1]
-	return explain.WhyWaits(state, job, Forecast{Ahead: state.Uses.Position(domain.Work{Job: &job, Parts: []domain.Job{job}}) - 1}, sees)
+	job := *state.Jobs[len(state.Jobs)-1]
+	return explain.WhyWaits(state, job, Forecast{Ahead: state.Uses.Position(domain.Work{Job: &job, Parts: []*domain.Job{&job}}) - 1}, sees)
 }
 
 func TestWhyWaits(t *testing.T) {
@@ -106,7 +106,7 @@ func TestExplanationsOnlyHintAtWhatTheReaderCannotSee(t *testing.T) {
 		Running("a", "gpu=6"), Waiting("a", "gpu=1"))
 	sees := AccessOf("ann", state.Plan).Sees
 
-	Equal(t, "capacity", InWords(AllotmentOf(state, "a").Figures.Of(domain.GPU).ReachableWhy, sees),
+	Equal(t, "capacity", InWords(AllotmentOf(state, "a").ReachableWhy(domain.GPU), sees),
 		"The maximum of a tenant above is 10 GPUs. Reserved for `b`, and other queues: 4 GPUs.")
 	Contains(t, whyLastWaits(state, sees)[0].Text, "a reserve for `b`, and other queues keeps 4")
 }

@@ -31,7 +31,7 @@ func (d Doubt) Sentence() string {
 func (r *round) cardsOf(work domain.Work, from time.Time) (all []holding, doubt Doubt) {
 	complete := true
 	for _, part := range work.Parts {
-		own, isComplete := r.cardsOfPart(part)
+		own, isComplete := r.cardsOfPart(*part)
 		all, complete = append(all, own...), complete && isComplete
 	}
 	switch {

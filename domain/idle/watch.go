@@ -84,5 +84,5 @@ func Unchanged(key, queue string, judged, current *domain.State) (domain.Work, b
 		return domain.Work{}
 	}
 	work := find(current)
-	return work, work.Job != nil && slices.EqualFunc(work.Parts, find(judged).Parts, domain.Job.Equal)
+	return work, work.Job != nil && slices.EqualFunc(work.Parts, find(judged).Parts, (*domain.Job).Same)
 }

@@ -33,7 +33,7 @@ type placementKey struct {
 	resource domain.Resource
 }
 
-func newPlacement(plan domain.Plan, jobs []domain.Job) placement {
+func newPlacement(plan domain.Plan, jobs []*domain.Job) placement {
 	ofQueues, all := placement{}, placement{}
 	for _, job := range jobs {
 		h := domain.QueueHolder(job.Queue)
@@ -42,7 +42,7 @@ func newPlacement(plan domain.Plan, jobs []domain.Job) placement {
 				ofQueues.add(placementKey{placed.Pool, h, r}, amount, 0)
 			}
 		}
-		for pool, amounts := range unplaced(job) {
+		for pool, amounts := range unplaced(*job) {
 			for r, amount := range amounts {
 				ofQueues.add(placementKey{pool, h, r}, 0, amount)
 			}

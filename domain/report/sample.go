@@ -125,8 +125,8 @@ func (m sampler) demand(a *domain.Allotment) (asked, starving domain.Amounts) {
 			continue
 		}
 		asked.Add(job.Requests)
-		if m.bucket.Start.Sub(job.Submitted) >= StarvingAfter && m.entitled(a, job) {
-			r := mainResource(job)
+		if m.bucket.Start.Sub(job.Submitted) >= StarvingAfter && m.entitled(a, *job) {
+			r := mainResource(*job)
 			starving[r] = starving[r].Plus(job.Requests[r])
 		}
 	}
@@ -183,7 +183,7 @@ func (m sampler) users(queue string) {
 		for _, placed := range job.Placed {
 			hold(holding{user: job.User, pool: placed.Pool, node: placed.Node, onNode: true}, placed.Requests)
 		}
-		for pool, amounts := range unplaced(job) {
+		for pool, amounts := range unplaced(*job) {
 			hold(holding{user: job.User, pool: pool}, amounts)
 		}
 	}
@@ -210,7 +210,7 @@ func (m sampler) users(queue string) {
 func (m sampler) waits(queue string) {
 	series := Series{Kind: SeriesWaits, Tenant: m.Plan.PathOf(domain.QueueHolder(queue)), Queue: queue}
 	for _, work := range m.Uses.Work(queue) {
-		if series.User = work.User; slices.ContainsFunc(work.Parts, domain.Job.Waits) {
+		if series.User = work.User; slices.ContainsFunc(work.Parts, (*domain.Job).Waits) {
 			m.add(series, Sums{Waiting: m.minutes})
 		}
 	}

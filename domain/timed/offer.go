@@ -157,7 +157,7 @@ func (o *Offer) measure(state *domain.State, overlay Overlay) {
 		if gain.After < gain.Before.Plus(r.Extra[resource]) {
 			own, maximum, quota := r.limits(resource)
 			a := capacityWithout(plan, state.Inventory, own, maximum, quota).Allotment(r.Pool, r.Holder())
-			if gain.Short = a.Figures.Of(resource).ReachableWhy; len(gain.Short) == 0 {
+			if gain.Short = a.ReachableWhy(resource); len(gain.Short) == 0 {
 				gain.Short = []domain.Reason{{Kind: domain.ReasonPoolSize, Resource: resource, Allotment: a, Amount: a.PoolCapacity.Installed[resource]}}
 			}
 		}

@@ -65,7 +65,7 @@ func (r *rig) testAcceleratorQuotas(t *testing.T) {
 
 	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, state *domain.State) {
 		for _, job := range state.Uses.Jobs("none") {
-			why := explain.WhyWaits(state, job, kueue.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })
+			why := explain.WhyWaits(state, *job, kueue.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })
 			require.NotEmpty(c, why)
 			assert.Contains(c, why[0].Text, "quota")
 		}

@@ -227,9 +227,9 @@ func (f *fitTrial) step(t *testing.T) explain.QueueFit {
 func (f *fitTrial) awaitJob(t *testing.T, name string, check func(domain.Job, domain.ApplyReport) bool) (job domain.Job, current *domain.State) {
 	t.Helper()
 	f.await(t, func(c *assert.CollectT, report domain.ApplyReport, state *domain.State) {
-		i := slices.IndexFunc(state.Jobs, func(job domain.Job) bool { return job.Name == name })
+		i := slices.IndexFunc(state.Jobs, func(job *domain.Job) bool { return job.Name == name })
 		require.GreaterOrEqual(c, i, 0)
-		job, current = state.Jobs[i], state
+		job, current = *state.Jobs[i], state
 		assert.True(c, check(job, report), "%+v", job)
 	})
 	return job, current
@@ -266,7 +266,7 @@ func (f *fitTrial) victimsOf(t *testing.T, before *domain.State, job domain.Job)
 		require.NoError(c, err)
 		for _, event := range events.Items {
 			uid := string(event.InvolvedObject.UID)
-			ranBefore := slices.ContainsFunc(before.Jobs, func(other domain.Job) bool { return other.Tiebreak == uid })
+			ranBefore := slices.ContainsFunc(before.Jobs, func(other *domain.Job) bool { return other.Tiebreak == uid })
 			if event.Reason == "Preempted" && strings.Contains(event.Message, "UID: "+job.Tiebreak) || event.Reason == "EvictedDueToDeactivated" && ranBefore {
 				victims[uid] = true
 			}
@@ -279,7 +279,7 @@ func (f *fitTrial) victimsOf(t *testing.T, before *domain.State, job domain.Job)
 // withoutJobs takes some jobs, by the UIDs of their Workloads, out of a state and off its nodes.
 func withoutJobs(state *domain.State, uids map[string]bool) *domain.State {
 	nodes := slices.Clone(state.Inventory.Nodes)
-	jobs := slices.DeleteFunc(slices.Clone(state.Jobs), func(job domain.Job) bool {
+	jobs := slices.DeleteFunc(slices.Clone(state.Jobs), func(job *domain.Job) bool {
 		for _, pods := range job.Placed {
 			if i := slices.IndexFunc(nodes, func(n domain.Node) bool { return n.Name == pods.Node }); uids[job.Tiebreak] {
 				nodes[i].Used = nodes[i].Used.Without(pods.Requests)
@@ -287,7 +287,7 @@ func withoutJobs(state *domain.State, uids map[string]bool) *domain.State {
 		}
 		return uids[job.Tiebreak]
 	})
-	return domain.NewState(state.Cluster, state.Plan, domain.Inventory{Nodes: nodes}, jobs)
+	return domain.NewState(state.Cluster, state.Plan, domain.Inventory{Nodes: nodes}, domain.CopyJobs(jobs))
 }
 
 func (f *fitTrial) checkWaits(t *testing.T, job conformance.Job, fit explain.QueueFit) {

@@ -139,7 +139,7 @@ func (r *rig) comesTrue(t *testing.T, job conformance.Job) explain.QueueFit {
 	_, evictionsBefore := r.jobs.Totals()
 	name := r.jobs.Submit(t, 1, job)[0].Name
 	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, state *domain.State) {
-		i := slices.IndexFunc(state.Jobs, func(job domain.Job) bool { return job.Name == name })
+		i := slices.IndexFunc(state.Jobs, func(job *domain.Job) bool { return job.Name == name })
 		require.GreaterOrEqual(c, i, 0)
 		if fit.Verdict.Starts() {
 			assert.Equal(c, []string{fit.Pool}, domain.SortedNames(state.Jobs[i].Charged))

@@ -63,10 +63,10 @@ func (r *rig) submitPair(t *testing.T, name, queue string, edit func(*batchv1.Jo
 func (r *rig) awaitJob(t *testing.T, name string, want domain.JobState, check func(*assert.CollectT, domain.Job)) {
 	t.Helper()
 	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, state *domain.State) {
-		i := slices.IndexFunc(state.Jobs, func(job domain.Job) bool { return job.Name == name })
+		i := slices.IndexFunc(state.Jobs, func(job *domain.Job) bool { return job.Name == name })
 		require.NotEqual(c, -1, i, "no job %s", name)
 		require.Equal(c, want, state.Jobs[i].State(), "%+v", state.Jobs[i])
-		check(c, state.Jobs[i])
+		check(c, *state.Jobs[i])
 	})
 }
 

@@ -45,7 +45,7 @@ func (r *rig) awaitWait(t *testing.T, queue string, kind explain.WaitKind) {
 		var kinds []explain.WaitKind
 		for _, job := range state.Uses.Jobs(queue) {
 			if !job.Admitted() {
-				kinds = append(kinds, explain.WhyWaits(state, job, kueue.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })[0].Kind)
+				kinds = append(kinds, explain.WhyWaits(state, *job, kueue.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })[0].Kind)
 			}
 		}
 		assert.Contains(c, kinds, kind)

@@ -173,11 +173,11 @@ func (s scene) addPlan() {
 
 func (s scene) addJobs() {
 	ctx, now, own := s.t.Context(), time.Now(), " cpu=8 memory=64Gi user="+member+" pool="+pool
-	jobs := scenario.Given(
+	jobs := domain.CopyJobs(scenario.Given(
 		scenario.Running(queue, "gpu=6"+own), scenario.Running(otherQueue, "gpu=4"+own), scenario.Running(tenantQueue, "gpu=1"+own),
 		scenario.Waiting(queue, "gpu=8"+own), scenario.Waiting(tenantQueue, "gpu=16"+own), scenario.Waiting(queue, "gpu=1 paused"+own),
 		scenario.Running(queue, "gpu=1"+own),
-	).Jobs
+	).Jobs)
 	for i := range jobs {
 		job := &jobs[i]
 		job.Name, job.Namespace, job.Kind, job.Submitted = long(fmt.Sprint("job", i)), namespace, "PyTorchJob", now.Add(-5*time.Hour)

@@ -146,7 +146,7 @@ func (d *driver) Submit(_ context.Context, job conformance.Job) error {
 }
 
 func (d *driver) Remove(ctx context.Context, job conformance.Job) error {
-	return d.cluster.Act(ctx, nil, domain.Work{Parts: []domain.Job{{ID: job.Name}}}, domain.JobAction{Verb: domain.StopJob})
+	return d.cluster.Act(ctx, nil, domain.Work{Parts: []*domain.Job{{ID: job.Name}}}, domain.JobAction{Verb: domain.StopJob})
 }
 
 func (d *driver) NodesOf(_ context.Context, job conformance.Job) ([]string, error) {

@@ -123,7 +123,10 @@ func (d *desk) work(t *testing.T, name string, states ...domain.JobState) (work 
 			}
 		}
 		require.ElementsMatch(c, states, got)
-		work = domain.Work{Job: &parts[0], Parts: parts}
+		work = domain.Work{Job: &parts[0]}
+		for i := range parts {
+			work.Parts = append(work.Parts, &parts[i])
+		}
 	})
 	return work
 }
@@ -147,7 +150,7 @@ func (d *desk) exit(t *testing.T, job domain.Job) (exit domain.Exit) {
 }
 
 func (d *desk) log(work domain.Work, name string) (string, error) {
-	log, err := d.control.ReadLog(context.Background(), d.planned, work.Parts, cluster.LogRequest{Name: name})
+	log, err := d.control.ReadLog(context.Background(), d.planned, domain.CopyJobs(work.Parts), cluster.LogRequest{Name: name})
 	if err != nil {
 		return "", err
 	}
@@ -162,26 +165,26 @@ func (d *desk) testArray(t *testing.T) {
 	whole := d.work(t, name, onHold)
 	require.NoError(t, d.act(whole, domain.ReleaseJob))
 	running := d.work(t, name, domain.JobRunning, domain.JobRunning, domain.JobWaiting)
-	assert.Len(t, d.planned.WithJobs(running.Parts).Uses.Work("a"), 1)
+	assert.Len(t, d.planned.WithSharedJobs(running.Parts).Uses.Work("a"), 1)
 	eventually(t, func(c *assert.CollectT) {
 		text, err := d.log(running, id+"_2.out")
 		require.NoError(c, err)
 		assert.Equal(c, "task 2\n", text)
 	})
-	logs, err := d.control.Logs(t.Context(), d.planned, running.Parts)
+	logs, err := d.control.Logs(t.Context(), d.planned, domain.CopyJobs(running.Parts))
 	require.NoError(t, err)
 	assert.Equal(t, []string{id + "_1.out", id + "_2.out"}, logs, "errors go to the same file")
 	require.NoError(t, d.control.Act(t.Context(), d.planned, running, domain.JobAction{Verb: domain.RankJob, Priority: domain.PriorityLow}))
 
 	require.NoError(t, d.act(whole, domain.HoldJob), "the tasks have left the range since it was read")
-	for _, part := range domain.Keep(running.Parts, domain.Job.Admitted) {
-		exit := d.exit(t, part)
+	for _, part := range domain.Keep(running.Parts, (*domain.Job).Admitted) {
+		exit := d.exit(t, *part)
 		assert.Equal(t, &domain.Eviction{Cause: domain.EvictedByHold}, exit.Eviction)
 		assert.Empty(t, exit.Outcome)
 	}
 	require.NoError(t, d.act(whole, domain.StopJob))
 	require.NoError(t, d.act(whole, domain.StopJob))
-	for _, part := range append(running.Parts, whole.Parts...) {
+	for _, part := range domain.CopyJobs(append(running.Parts, whole.Parts...)) {
 		part.Started, part.Placed = time.Time{}, nil
 		assert.Equal(t, domain.Stopped, d.exit(t, part).Outcome)
 	}
@@ -198,16 +201,16 @@ func (d *desk) testHeterogeneous(t *testing.T) {
 
 	d.batch(t, "pair", lasting(), append([]string{"--hold"}, second("pair", inA.account)...)...)
 	pair := d.work(t, "pair", onHold, onHold)
-	assert.Len(t, d.planned.WithJobs(pair.Parts).Uses.Work("a"), 1)
+	assert.Len(t, d.planned.WithSharedJobs(pair.Parts).Uses.Work("a"), 1)
 	require.NoError(t, d.act(pair, domain.ReleaseJob))
 	running := d.work(t, "pair", domain.JobRunning, domain.JobRunning)
 	require.NoError(t, d.act(pair, domain.HoldJob))
 	for _, part := range running.Parts {
-		assert.Equal(t, &domain.Eviction{Cause: domain.EvictedByHold}, d.exit(t, part).Eviction)
+		assert.Equal(t, &domain.Eviction{Cause: domain.EvictedByHold}, d.exit(t, *part).Eviction)
 	}
 	require.NoError(t, d.act(pair, domain.StopJob))
 	for _, part := range pair.Parts {
-		assert.Equal(t, domain.Stopped, d.exit(t, part).Outcome)
+		assert.Equal(t, domain.Stopped, d.exit(t, *part).Outcome)
 	}
 }
 
@@ -235,7 +238,7 @@ func (d *desk) testSameJob(t *testing.T) {
 	require.ErrorContains(t, d.act(work, domain.HoldJob), "--no-requeue")
 	earlier := *work.Job
 	earlier.UID = "1700000000"
-	require.ErrorIs(t, d.act(domain.Work{Job: &earlier, Parts: []domain.Job{earlier}}, domain.StopJob), domain.ErrNotFound)
+	require.ErrorIs(t, d.act(domain.Work{Job: &earlier, Parts: []*domain.Job{&earlier}}, domain.StopJob), domain.ErrNotFound)
 	d.awaitState(t, id, "RUNNING None")
 
 	id = d.batch(t, "moved", lasting(), "--hold")
@@ -248,7 +251,7 @@ func (d *desk) testSameJob(t *testing.T) {
 func (d *desk) testOutputs(t *testing.T) {
 	id := d.batch(t, "writer", "echo out; echo err >&2; "+lasting(), "--output=%x-%j.log", "--error=errors")
 	work := d.work(t, "writer", domain.JobRunning)
-	logs, err := d.control.Logs(t.Context(), d.planned, work.Parts)
+	logs, err := d.control.Logs(t.Context(), d.planned, domain.CopyJobs(work.Parts))
 	require.NoError(t, err)
 	require.Equal(t, []string{id + ".out", id + ".err"}, logs)
 	eventually(t, func(c *assert.CollectT) {

@@ -76,7 +76,7 @@ func TestExitsStopsAndLogs(t *testing.T) {
 		require.Len(c, now.Jobs, 2)
 		assert.EqualValues(c, 2, now.Jobs[0].RunningPods+now.Jobs[1].RunningPods)
 	})
-	borrows, stays := state.Jobs[0], state.Jobs[1]
+	borrows, stays := *state.Jobs[0], *state.Jobs[1]
 	r.submit(t, "owner", "takes", 7, "infinity", 0)
 	evicted := awaitExit("borrows")
 	assert.Equal(t, &domain.Eviction{Cause: domain.EvictedForFairShare}, evicted.Eviction)

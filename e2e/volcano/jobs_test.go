@@ -95,7 +95,7 @@ func (r *rig) testUsage(t *testing.T) {
 		assert.Equal(c, ann, first.User)
 		assert.Equal(c, domain.Amounts{domain.GPU: 1}, second.Requests)
 		assert.Contains(c, second.Message, "1/1 tasks in gang unschedulable")
-		assert.Equal(c, explain.WaitQueueMaximum, explain.WhyWaits(state, second, volcano.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })[0].Kind)
+		assert.Equal(c, explain.WaitQueueMaximum, explain.WhyWaits(state, *second, volcano.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })[0].Kind)
 	})
 	require.ErrorIs(t, r.scheduler.Uninstall(t.Context()), domain.ErrInUse)
 

@@ -88,7 +88,7 @@ func (r *rig) waitsFor(t *testing.T, kind explain.WaitKind, text string) {
 	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, state *domain.State) {
 		var causes []explain.Wait
 		for _, job := range state.Jobs {
-			causes = append(causes, explain.WhyNotRunning(state, job, volcano.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })...)
+			causes = append(causes, explain.WhyNotRunning(state, *job, volcano.Dialect{}.Forecast(state), func(domain.Holder) bool { return true })...)
 		}
 		require.Len(c, causes, 1)
 		assert.Equal(c, kind, causes[0].Kind)

@@ -189,7 +189,7 @@ func (s *site) testJobs(t *testing.T) {
 	control, err := yarn.Dialect{}.Control("lab", s.origin())
 	require.NoError(t, err)
 	stop := func(job domain.Job) error {
-		return control.Act(t.Context(), state, domain.Work{Parts: []domain.Job{job}}, domain.JobAction{Verb: domain.StopJob})
+		return control.Act(t.Context(), state, domain.Work{Parts: []*domain.Job{&job}}, domain.JobAction{Verb: domain.StopJob})
 	}
 	elsewhere := running
 	elsewhere.Queue = "speech"

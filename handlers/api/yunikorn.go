@@ -124,7 +124,7 @@ func (c *call) jobsByUser(queue string) map[string][]domain.Job {
 	}
 	for _, job := range c.Uses.Jobs(queue) {
 		if job.Admitted() && job.User != "" {
-			jobs[job.User] = append(jobs[job.User], job)
+			jobs[job.User] = append(jobs[job.User], *job)
 		}
 	}
 	return jobs

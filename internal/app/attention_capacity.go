@@ -48,8 +48,8 @@ func unmetGuarantees(s situation) Concern {
 		}
 		text := fmt.Sprintf("The %s is guaranteed %s of its %s in pool %s.", u.Holder.Kind, u.resource.Number(f.Guaranteed), u.resource.Describe(f.Min), domain.Quote(u.Pool))
 		c := Case{Link: Link{u.Holder.Name, path}, Text: text}
-		if len(f.GuaranteedWhy) > 0 {
-			c.why = f.GuaranteedWhy[0].Explain(s.Access.Sees)
+		if why := u.GuaranteedWhy(u.resource); len(why) > 0 {
+			c.why = why[0].Explain(s.Access.Sees)
 		}
 		return c
 	})

@@ -203,7 +203,7 @@ func BenchmarkOverview(b *testing.B) {
 	b.Run("new state", func(b *testing.B) {
 		for b.Loop() {
 			b.StopTimer()
-			fresh := state.WithJobs(state.Jobs)
+			fresh := state.WithSharedJobs(state.Jobs)
 			b.StartTimer()
 			look(fresh)
 		}

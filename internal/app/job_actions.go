@@ -20,8 +20,8 @@ const clusterPatience = 30 * time.Second
 // Controls reports whether the user may act on the job and read its log. Every part counts,
 // since anyone in a namespace can add a pod to someone else's work by naming that as its owner.
 func (s Scope) Controls(job Job) bool {
-	anothers := func(part domain.Job) bool { return !s.Access.ControlsJob(part) }
-	return !anothers(job.Job) && (job.Work == nil || !slices.ContainsFunc(job.Work.Parts, anothers))
+	anothers := func(part *domain.Job) bool { return !s.Access.ControlsJob(*part) }
+	return !anothers(&job.Job) && (job.Work == nil || !slices.ContainsFunc(job.Work.Parts, anothers))
 }
 
 var errNotOwner = domain.Refuse(domain.ErrForbidden, "This is for whoever submitted the job, and for those who manage its queue.")

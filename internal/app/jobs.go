@@ -48,7 +48,7 @@ func (s Scope) workOf(record journal.Record) *domain.Work {
 		lasting[[2]string{part.Job.ID, part.Job.UID}] = part.End == nil
 	}
 	for _, work := range s.Uses.Work(record.Parts[0].Job.Queue) {
-		if slices.ContainsFunc(work.Parts, func(job domain.Job) bool { return lasting[[2]string{job.ID, job.UID}] }) && s.Access.SeesJob(*work.Job) {
+		if slices.ContainsFunc(work.Parts, func(job *domain.Job) bool { return lasting[[2]string{job.ID, job.UID}] }) && s.Access.SeesJob(*work.Job) {
 			return &work
 		}
 	}

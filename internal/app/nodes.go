@@ -31,7 +31,7 @@ func (a *App) NodePods(ctx context.Context, s Scope, node string) ([]domain.JobP
 		return nil, err
 	}
 	pods, err := a.store.PodsOfNodes(ctx, s.Cluster, node)
-	return s.Access.Pods(pods[node], s.Jobs), err
+	return s.Access.Pods(pods[node], s.State), err
 }
 
 // NodeHistory returns a node's changes of state.

@@ -87,9 +87,9 @@ func asksForGPUs(job domain.Job) bool {
 // jobsByNode has the jobs with pods on each node, the newest first.
 var jobsByNode = domain.Memo(func(s *domain.State) map[string][]*domain.Job {
 	onNode := map[string][]*domain.Job{}
-	for i := range s.Jobs {
-		for _, pods := range s.Jobs[i].Placed {
-			onNode[pods.Node] = append(onNode[pods.Node], &s.Jobs[i])
+	for _, job := range s.Jobs {
+		for _, pods := range job.Placed {
+			onNode[pods.Node] = append(onNode[pods.Node], job)
 		}
 	}
 	for _, jobs := range onNode {

@@ -67,7 +67,7 @@ func (m *meter) Meter(state *domain.State, past time.Duration) (all []idle.Serie
 	for _, job := range state.Jobs {
 		for _, p := range job.Placed {
 			for range max(p.Requests[gpu], min(p.Requests[sharedGPU], 1)) {
-				onNode[p.Node] = append(onNode[p.Node], job)
+				onNode[p.Node] = append(onNode[p.Node], *job)
 			}
 		}
 	}

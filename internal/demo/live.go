@@ -88,7 +88,7 @@ func (s *Simulator) Connect(name string, origin domain.Origin) (cluster.Source, 
 		return nil, nil, err
 	}
 	c, err := simulated.New(simulated.Config{
-		Plan: plan, Inventory: state.Inventory, Jobs: state.Jobs, Recent: state.Recent, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
+		Plan: plan, Inventory: state.Inventory, Jobs: domain.CopyJobs(state.Jobs), Recent: state.Recent, Since: state.Cluster.SyncedAt, Workload: newPresent(time.Now()),
 	})
 	if err != nil {
 		return nil, nil, err

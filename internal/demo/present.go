@@ -41,7 +41,7 @@ func (p *present) Act(now time.Time, state *domain.State) (submitted []domain.Jo
 			if (now.Sub(p.began)+cycle-h.rushFrom)%cycle < rush {
 				wanted = h.most
 			}
-			own := domain.Keep(jobs, func(job domain.Job) bool { return job.User == h.user && strings.HasPrefix(job.Name, h.name+"-") })
+			own := domain.Keep(jobs, func(job *domain.Job) bool { return job.User == h.user && strings.HasPrefix(job.Name, h.name+"-") })
 			if len(own) < wanted && p.random.IntN(3) > 0 {
 				submitted = append(submitted, h.job(now, p.random))
 			}

@@ -61,7 +61,7 @@ func (l *lab) change(steps ...Step) {
 func (l *lab) submit(count int, queue, fields string, edits ...func(*sim.Job)) {
 	for range count {
 		l.serial[queue]++
-		job := sim.Job{Job: Given(Waiting(queue, fields)).Jobs[0], Duration: sim.Forever}
+		job := sim.Job{Job: *Given(Waiting(queue, fields)).Jobs[0], Duration: sim.Forever}
 		job.ID, job.Submitted = fmt.Sprint(queue, l.serial[queue]), time.Time{}
 		for _, edit := range edits {
 			edit(&job)

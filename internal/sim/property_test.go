@@ -91,7 +91,7 @@ func TestNoLimitIsPassedAndNoJobIsLeftWaitingInVain(t *testing.T) {
 			for _, job := range state.Jobs {
 				// The forecast overlooks that protected work beyond the minimum holds up a strict line too.
 				if job.Waits() && (!job.Protected || given.Plan.Queues[job.Queue].Ordering != domain.StrictFIFO) {
-					why := explain.WhyWaits(state, job, forecast, Everything)[0]
+					why := explain.WhyWaits(state, *job, forecast, Everything)[0]
 					require.NotContains(t, []explain.WaitKind{explain.WaitScheduler, explain.WaitReclaiming, explain.WaitDisplacing}, why.Kind, "%s: %s\n%s", job.ID, why.Text, picture{state})
 				}
 			}

@@ -46,11 +46,15 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 	// The exits go first, so that no job is taken for gone while its end is known. Without them, the plan must still be applied.
 	unrecorded := s.recordExits(ctx, state)
 	domain.KeepFirstPlacements(jobs, state.Jobs)
-	if !slices.EqualFunc(jobs, state.Jobs, domain.Job.Equal) {
+	if !slices.EqualFunc(jobs, state.Jobs, func(job domain.Job, stored *domain.Job) bool { return stored.Same(&job) }) {
 		if err := s.Store.SaveJobs(ctx, s.cluster, jobs); err != nil {
 			return nil, err
 		}
-		state = state.WithJobs(jobs)
+		stored, err := s.Store.State(ctx, s.cluster.Name)
+		if err != nil {
+			return nil, err
+		}
+		state = state.WithJobsOf(stored)
 	}
 	if time.Since(s.records.confirmed) >= domain.SyncHeartbeat {
 		if err := s.confirmJobs(ctx, state, unrecorded); err != nil {
@@ -106,7 +110,7 @@ func (r *recorder) newWaits(state *domain.State, now time.Time) map[string]journ
 	var unexplained, explained []*domain.Job
 	causes := make(map[string]cause, len(r.causes))
 	for i := range state.Jobs {
-		job := &state.Jobs[i]
+		job := state.Jobs[i]
 		switch was, known := r.causes[job.ID]; {
 		case job.State() == domain.JobRunning:
 		case known && was.started.Equal(job.Started):

@@ -20,7 +20,7 @@ func (s *syncer) weigh(ctx context.Context, before, present *domain.State, now t
 		s.recent = present.Recent
 	}
 	if since := s.recent.At; !since.IsZero() && now.Sub(since) > longestRound { // nobody saw the others start or end
-		before = present.WithJobs(domain.Keep(present.Jobs, func(job domain.Job) bool { return !job.WaitEnded().After(since) }))
+		before = present.WithSharedJobs(domain.Keep(present.Jobs, func(job *domain.Job) bool { return !job.WaitEnded().After(since) }))
 	}
 	s.recent = s.recent.Until(now, before)
 

@@ -11,7 +11,7 @@ import (
 	"github.com/allot-project/allot/domain"
 )
 
-const deleteJobs = `-- name: DeleteJobs :execrows
+const deleteJobs = `-- name: DeleteJobs :exec
 DELETE FROM jobs WHERE cluster_id = $1 AND id = ANY($2::text[])
 `
 
@@ -20,16 +20,13 @@ type DeleteJobsParams struct {
 	Ids       []string
 }
 
-func (q *Queries) DeleteJobs(ctx context.Context, arg DeleteJobsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteJobs, arg.ClusterID, arg.Ids)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) DeleteJobs(ctx context.Context, arg DeleteJobsParams) error {
+	_, err := q.db.Exec(ctx, deleteJobs, arg.ClusterID, arg.Ids)
+	return err
 }
 
-const deleteOtherNodes = `-- name: DeleteOtherNodes :execrows
-DELETE FROM nodes WHERE cluster_id = $1 AND name NOT IN (SELECT unnest($2::text[]))
+const deleteOtherNodes = `-- name: DeleteOtherNodes :many
+DELETE FROM nodes WHERE cluster_id = $1 AND name NOT IN (SELECT unnest($2::text[])) RETURNING name
 `
 
 type DeleteOtherNodesParams struct {
@@ -37,12 +34,24 @@ type DeleteOtherNodesParams struct {
 	Keep      []string
 }
 
-func (q *Queries) DeleteOtherNodes(ctx context.Context, arg DeleteOtherNodesParams) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteOtherNodes, arg.ClusterID, arg.Keep)
+func (q *Queries) DeleteOtherNodes(ctx context.Context, arg DeleteOtherNodesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, deleteOtherNodes, arg.ClusterID, arg.Keep)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const getClusterByID = `-- name: GetClusterByID :one
@@ -112,34 +121,58 @@ func (q *Queries) ListDrifts(ctx context.Context, arg ListDriftsParams) ([]Drift
 	return items, nil
 }
 
-const listJobs = `-- name: ListJobs :many
-SELECT id, (CASE WHEN version > $1 THEN job END)::jsonb AS changed
-FROM jobs WHERE cluster_id = $2 ORDER BY id
+const listJobsFrom = `-- name: ListJobsFrom :many
+SELECT job FROM jobs WHERE cluster_id = $1 AND id >= $2 ORDER BY id LIMIT $3
 `
 
-type ListJobsParams struct {
-	Since     int64
+type ListJobsFromParams struct {
 	ClusterID int64
+	First     string
+	Most      int32
 }
 
-type ListJobsRow struct {
-	ID      string
-	Changed []byte
-}
-
-func (q *Queries) ListJobs(ctx context.Context, arg ListJobsParams) ([]ListJobsRow, error) {
-	rows, err := q.db.Query(ctx, listJobs, arg.Since, arg.ClusterID)
+func (q *Queries) ListJobsFrom(ctx context.Context, arg ListJobsFromParams) ([]domain.Job, error) {
+	rows, err := q.db.Query(ctx, listJobsFrom, arg.ClusterID, arg.First, arg.Most)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListJobsRow
+	var items []domain.Job
 	for rows.Next() {
-		var i ListJobsRow
-		if err := rows.Scan(&i.ID, &i.Changed); err != nil {
+		var job domain.Job
+		if err := rows.Scan(&job); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, job)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listNamedJobs = `-- name: ListNamedJobs :many
+SELECT job FROM jobs WHERE cluster_id = $1 AND id = ANY($2::text[]) ORDER BY id
+`
+
+type ListNamedJobsParams struct {
+	ClusterID int64
+	Ids       []string
+}
+
+func (q *Queries) ListNamedJobs(ctx context.Context, arg ListNamedJobsParams) ([]domain.Job, error) {
+	rows, err := q.db.Query(ctx, listNamedJobs, arg.ClusterID, arg.Ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []domain.Job
+	for rows.Next() {
+		var job domain.Job
+		if err := rows.Scan(&job); err != nil {
+			return nil, err
+		}
+		items = append(items, job)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -148,33 +181,22 @@ func (q *Queries) ListJobs(ctx context.Context, arg ListJobsParams) ([]ListJobsR
 }
 
 const listNodes = `-- name: ListNodes :many
-SELECT name, (CASE WHEN version > $1 THEN node END)::jsonb AS changed
-FROM nodes WHERE cluster_id = $2 ORDER BY name
+SELECT node FROM nodes WHERE cluster_id = $1 ORDER BY name
 `
 
-type ListNodesParams struct {
-	Since     int64
-	ClusterID int64
-}
-
-type ListNodesRow struct {
-	Name    string
-	Changed []byte
-}
-
-func (q *Queries) ListNodes(ctx context.Context, arg ListNodesParams) ([]ListNodesRow, error) {
-	rows, err := q.db.Query(ctx, listNodes, arg.Since, arg.ClusterID)
+func (q *Queries) ListNodes(ctx context.Context, clusterID int64) ([]domain.Node, error) {
+	rows, err := q.db.Query(ctx, listNodes, clusterID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListNodesRow
+	var items []domain.Node
 	for rows.Next() {
-		var i ListNodesRow
-		if err := rows.Scan(&i.Name, &i.Changed); err != nil {
+		var node domain.Node
+		if err := rows.Scan(&node); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, node)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -182,47 +204,51 @@ func (q *Queries) ListNodes(ctx context.Context, arg ListNodesParams) ([]ListNod
 	return items, nil
 }
 
-const markJobsChanged = `-- name: MarkJobsChanged :exec
-UPDATE clusters SET jobs_version = jobs_version + 1 WHERE id = $1
+const markJobsChanged = `-- name: MarkJobsChanged :one
+UPDATE clusters SET jobs_version = jobs_version + 1 WHERE id = $1 RETURNING jobs_version
 `
 
-func (q *Queries) MarkJobsChanged(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, markJobsChanged, id)
-	return err
+func (q *Queries) MarkJobsChanged(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, markJobsChanged, id)
+	var jobs_version int64
+	err := row.Scan(&jobs_version)
+	return jobs_version, err
 }
 
-const markNodesChanged = `-- name: MarkNodesChanged :exec
-UPDATE clusters SET inventory_version = inventory_version + 1 WHERE id = $1
+const markNodesChanged = `-- name: MarkNodesChanged :one
+UPDATE clusters SET inventory_version = inventory_version + 1 WHERE id = $1 RETURNING inventory_version
 `
 
-func (q *Queries) MarkNodesChanged(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, markNodesChanged, id)
-	return err
+func (q *Queries) MarkNodesChanged(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, markNodesChanged, id)
+	var inventory_version int64
+	err := row.Scan(&inventory_version)
+	return inventory_version, err
 }
 
-const markSynced = `-- name: MarkSynced :exec
-UPDATE clusters
-SET synced_at = now(), sync_error = '', components = $1,
-    inventory_version = inventory_version + ($2::boolean OR components <> $1)::int
-WHERE id = $3
+const markSynced = `-- name: MarkSynced :one
+WITH earlier AS (SELECT was.components FROM clusters was WHERE was.id = $2)
+UPDATE clusters SET synced_at = now(), sync_error = '', components = $1 WHERE clusters.id = $2
+RETURNING (clusters.components <> (SELECT earlier.components FROM earlier))::boolean AS other_components
 `
 
 type MarkSyncedParams struct {
-	Components   []domain.Component
-	NodesChanged bool
-	ID           int64
+	Components []domain.Component
+	ID         int64
 }
 
-func (q *Queries) MarkSynced(ctx context.Context, arg MarkSyncedParams) error {
-	_, err := q.db.Exec(ctx, markSynced, arg.Components, arg.NodesChanged, arg.ID)
-	return err
+func (q *Queries) MarkSynced(ctx context.Context, arg MarkSyncedParams) (bool, error) {
+	row := q.db.QueryRow(ctx, markSynced, arg.Components, arg.ID)
+	var other_components bool
+	err := row.Scan(&other_components)
+	return other_components, err
 }
 
-const putJobs = `-- name: PutJobs :execrows
-INSERT INTO jobs (cluster_id, id, job, version)
-SELECT $1, value ->> 'id', value, (SELECT jobs_version + 1 FROM clusters WHERE clusters.id = $1)
-FROM jsonb_array_elements($2::jsonb)
-ON CONFLICT (cluster_id, id) DO UPDATE SET job = excluded.job, version = excluded.version WHERE jobs.job <> excluded.job
+const putJobs = `-- name: PutJobs :many
+INSERT INTO jobs (cluster_id, id, job)
+SELECT $1, value ->> 'id', value FROM jsonb_array_elements($2::jsonb)
+ON CONFLICT (cluster_id, id) DO UPDATE SET job = excluded.job WHERE jobs.job <> excluded.job
+RETURNING id
 `
 
 type PutJobsParams struct {
@@ -230,19 +256,31 @@ type PutJobsParams struct {
 	Jobs      []byte
 }
 
-func (q *Queries) PutJobs(ctx context.Context, arg PutJobsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, putJobs, arg.ClusterID, arg.Jobs)
+func (q *Queries) PutJobs(ctx context.Context, arg PutJobsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, putJobs, arg.ClusterID, arg.Jobs)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
-const putNodes = `-- name: PutNodes :execrows
-INSERT INTO nodes (cluster_id, name, node, version)
-SELECT $1, value ->> 'name', value, (SELECT inventory_version + 1 FROM clusters WHERE clusters.id = $1)
-FROM jsonb_array_elements($2::jsonb)
-ON CONFLICT (cluster_id, name) DO UPDATE SET node = excluded.node, version = excluded.version WHERE nodes.node <> excluded.node
+const putNodes = `-- name: PutNodes :many
+INSERT INTO nodes (cluster_id, name, node)
+SELECT $1, value ->> 'name', value FROM jsonb_array_elements($2::jsonb)
+ON CONFLICT (cluster_id, name) DO UPDATE SET node = excluded.node WHERE nodes.node <> excluded.node
+RETURNING name
 `
 
 type PutNodesParams struct {
@@ -250,12 +288,24 @@ type PutNodesParams struct {
 	Nodes     []byte
 }
 
-func (q *Queries) PutNodes(ctx context.Context, arg PutNodesParams) (int64, error) {
-	result, err := q.db.Exec(ctx, putNodes, arg.ClusterID, arg.Nodes)
+func (q *Queries) PutNodes(ctx context.Context, arg PutNodesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, putNodes, arg.ClusterID, arg.Nodes)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const recordDrift = `-- name: RecordDrift :exec

@@ -119,26 +119,37 @@ func (q *Queries) GetRevisionOverlay(ctx context.Context, arg GetRevisionOverlay
 }
 
 const listStepsTo = `-- name: ListStepsTo :many
-SELECT revisions.number, revisions.plan, revisions.delta FROM revisions
-WHERE revisions.cluster_id = $1 AND revisions.number <= $2 AND revisions.number >= (
-    SELECT max(whole.number) FROM revisions whole WHERE whole.cluster_id = $1 AND whole.number <= $2 AND whole.plan IS NOT NULL
+SELECT revisions.number, revisions.created_at, revisions.delta,
+    (CASE WHEN revisions.number <> $1 OR revisions.created_at <> $2 THEN revisions.plan END)::jsonb AS plan
+FROM revisions
+WHERE revisions.cluster_id = $3 AND revisions.number <= $4 AND revisions.number >= (
+    SELECT max(whole.number) FROM revisions whole WHERE whole.cluster_id = $3 AND whole.number <= $4
+        AND (whole.plan IS NOT NULL OR whole.number = $1 AND whole.created_at = $2)
 ) ORDER BY revisions.number
 `
 
 type ListStepsToParams struct {
+	Known     int64
+	KnownAt   time.Time
 	ClusterID int64
 	Number    int64
 }
 
 type ListStepsToRow struct {
-	Number int64
-	Plan   *domain.Plan
-	Delta  domain.Delta
+	Number    int64
+	CreatedAt time.Time
+	Delta     domain.Delta
+	Plan      []byte
 }
 
-// The last revision with a whole plan, up to the given one, and those after it.
+// The last revision with a whole plan, up to the given one, and those after it. A later one whose plan is known comes in its place.
 func (q *Queries) ListStepsTo(ctx context.Context, arg ListStepsToParams) ([]ListStepsToRow, error) {
-	rows, err := q.db.Query(ctx, listStepsTo, arg.ClusterID, arg.Number)
+	rows, err := q.db.Query(ctx, listStepsTo,
+		arg.Known,
+		arg.KnownAt,
+		arg.ClusterID,
+		arg.Number,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +157,12 @@ func (q *Queries) ListStepsTo(ctx context.Context, arg ListStepsToParams) ([]Lis
 	var items []ListStepsToRow
 	for rows.Next() {
 		var i ListStepsToRow
-		if err := rows.Scan(&i.Number, &i.Plan, &i.Delta); err != nil {
+		if err := rows.Scan(
+			&i.Number,
+			&i.CreatedAt,
+			&i.Delta,
+			&i.Plan,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -94,7 +94,7 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 
 // observe gathers what the mapping needs to know of the cluster.
 func (m *mapping) observe(state *domain.State, workloads map[owned.Key]*workload, existing owned.Copies) activity {
-	now := activity{jobs: map[string][]domain.Job{}, admittedBy: map[string]string{}, occupied: map[string]string{}, uncounted: map[string]bool{}}
+	now := activity{jobs: map[string][]*domain.Job{}, admittedBy: map[string]string{}, occupied: map[string]string{}, uncounted: map[string]bool{}}
 	hosts := map[string]bool{}
 	for _, p := range m.pools {
 		hosts[p.host.name] = true
@@ -118,7 +118,7 @@ func (m *mapping) observe(state *domain.State, workloads map[owned.Key]*workload
 	now.offMeter = map[string]map[string]domain.Amounts{}
 	for _, job := range state.Jobs {
 		if now.uncounted[job.ID] {
-			now.offMeter[job.ID] = m.offMeter(job, workloads[keyOf(job)])
+			now.offMeter[job.ID] = m.offMeter(*job, workloads[keyOf(*job)])
 		}
 	}
 	now.users, now.siteTolerations = owned.UsersWithNamespace(existing), readSiteTolerations(existing).of(m.plan)

@@ -50,7 +50,7 @@ const (
 func (s *Scheduler) claimWarnings(state *domain.State, workloads map[owned.Key]*workload) []string {
 	var uncharged []string
 	for _, job := range state.Jobs {
-		w := workloads[keyOf(job)]
+		w := workloads[keyOf(*job)]
 		if w == nil || w.started.IsZero() || !w.hasClaims() {
 			continue
 		}

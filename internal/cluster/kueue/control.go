@@ -41,7 +41,7 @@ func (c jobControl) act(ctx context.Context, work domain.Work, action domain.Job
 	if err != nil {
 		return err
 	}
-	workloads, err := workloadsOf(ctx, n, work.Parts)
+	workloads, err := workloadsOf(ctx, n, domain.CopyJobs(work.Parts))
 	if err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func podsOfParts(ctx context.Context, n *control.Namespace, _ *domain.State, par
 			for _, owner := range workloads[i].owners {
 				pods = append(pods, n.Pod(owner.UID))
 			}
-		case isOfPods(part):
+		case isOfPods(&part):
 			pods = append(pods, n.Pod(types.UID(part.Object)))
 		case part.Object != "":
 			objects = append(objects, types.UID(part.Object))

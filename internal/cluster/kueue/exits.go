@@ -56,7 +56,7 @@ func newHistory() *history {
 	return &history{ledger: kube.NewLedger[passage](), deleted: lru.New(1024)}
 }
 
-func (h *history) recall(stored []domain.Job) {
+func (h *history) recall(stored []*domain.Job) {
 	if h.startedBefore != nil {
 		return
 	}

@@ -101,7 +101,7 @@ func TestAnUnseenEvictionChargesOnlyWhatIsKnown(t *testing.T) {
 		w, _ := readWorkload(parseObject(t, fmt.Sprintf(`{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {uid: w}, status: {conditions: [%s],
   accumulatedPastExecutionTimeSeconds: 21600, schedulingStats: {evictions: [{count: %d}]}}}`, c.conditions, c.count)))
 		h := newHistory()
-		h.recall([]domain.Job{{UID: "w", Started: c.stored}})
+		h.recall([]*domain.Job{{UID: "w", Started: c.stored}})
 		started, ended, isNews := h.unseenRun(w, at(4))
 		assert.Equal(t, []any{c.stored, c.ended, true}, []any{started, ended, isNews}, c.name)
 		_, _, isNews = h.unseenRun(w, at(10))

@@ -32,7 +32,7 @@ func (Dialect) Forecast(state *domain.State) explain.Forecast { return forecastO
 var forecastOf = domain.Memo(newForecast)
 
 func newForecast(state *domain.State) *forecast {
-	now := activity{jobs: map[string][]domain.Job{}}
+	now := activity{jobs: map[string][]*domain.Job{}}
 	for queue := range state.Plan.Queues {
 		now.jobs[queue] = state.Uses.Jobs(queue)
 	}
@@ -84,14 +84,14 @@ func (f *forecast) Route(job domain.Job, pool string) explain.Route {
 	}
 	if f.plan.IsHeld(job.Queue) { // none has reached its ClusterQueue
 		for _, other := range f.state.Uses.Jobs(job.Queue) {
-			if job.IsBehind(other) && f.laneOf(&other).localQueue() == route.Queue && (home.user == "" || other.User == home.user) {
+			if job.IsBehind(other) && f.laneOf(other).localQueue() == route.Queue && (home.user == "" || other.User == home.user) {
 				route.Ahead++
 			}
 		}
 		return route
 	}
 	for _, other := range home.jobs {
-		if job.IsBehind(*other) {
+		if job.IsBehind(other) {
 			route.Ahead++
 		}
 	}

@@ -22,7 +22,7 @@ func treeWithEarlier(t *testing.T, state *domain.State, clusterQueue, host strin
 	for _, job := range state.Jobs {
 		if job.Admitted() {
 			flavors := map[string]string{nvidiaGPU: gpuSlot.flavor, "cpu": host, pods: host}
-			workloads[keyOf(job)] = &workload{id: job.ID, clusterQueue: clusterQueue, podTemplate: &podTemplate{[]podSet{{count: 1, flavors: flavors}}}}
+			workloads[keyOf(*job)] = &workload{id: job.ID, clusterQueue: clusterQueue, podTemplate: &podTemplate{[]podSet{{count: 1, flavors: flavors}}}}
 		}
 	}
 	m := mappingToHandOut("lab", state)

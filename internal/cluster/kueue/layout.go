@@ -43,8 +43,9 @@ type Level struct {
 // each by its ID, and gets those that it lacks. protecting has the queues with protected work.
 func NewLayout(state *domain.State, admittedBy map[string]string, protecting map[string]bool) *Layout {
 	m := mappingToHandOut(state.Cluster.Name, state)
-	now := activity{jobs: map[string][]domain.Job{}, admittedBy: admittedBy, occupied: map[string]string{}, protecting: protecting}
-	for _, job := range state.Jobs {
+	now := activity{jobs: map[string][]*domain.Job{}, admittedBy: admittedBy, occupied: map[string]string{}, protecting: protecting}
+	for _, shared := range state.Jobs {
+		job := *shared
 		if queue, planned := m.plan.Queues[job.Queue]; planned {
 			if admittedBy[job.ID] == "" {
 				job.Pools = domain.SortedNames(job.Charged)

@@ -51,7 +51,7 @@ func newMapping(clusterName string, plan domain.Plan, capacity *domain.Capacity)
 // activity is what goes on in a cluster. The zero value is an empty cluster.
 type activity struct {
 	// jobs has each queue's jobs: those that run, then those that wait, in their order.
-	jobs map[string][]domain.Job
+	jobs map[string][]*domain.Job
 	// admittedBy has the ClusterQueue of each running job, by the job's ID.
 	admittedBy map[string]string
 	// uncounted has the IDs of the running jobs whose pods are charged to a flavor that no pool has any longer.

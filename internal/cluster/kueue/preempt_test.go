@@ -82,7 +82,7 @@ func TestAWaitingJobHasTheVictimsThatItWasPromised(t *testing.T) {
 	promised := victimsOf(newForecast(state), job)
 	job.ID = "new"
 	assert.Len(t, promised, 1)
-	assert.Equal(t, promised, victimsOf(newForecast(state.WithJobs(append(slices.Clone(state.Jobs), job))), job))
+	assert.Equal(t, promised, victimsOf(newForecast(state.WithSharedJobs(append(slices.Clone(state.Jobs), &job))), job))
 }
 
 func TestAWaitingJobIsBehindOnlyItsOwnLine(t *testing.T) {

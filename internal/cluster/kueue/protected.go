@@ -72,7 +72,7 @@ func (m *mapping) protect(h domain.Holder, parts []*branch) []*branch {
 		})
 	}
 	slices.SortStableFunc(waiting, func(a, b *domain.Job) int {
-		if a.IsBehind(*b) {
+		if a.IsBehind(b) {
 			return 1
 		}
 		return -1

@@ -29,7 +29,7 @@ func newLingerer() *lingerer {
 }
 
 // extend lets each protected job that has just ended wait, behind its queue's others, for the quota that it had.
-func (l *lingerer) extend(jobs map[string][]domain.Job, now time.Time) {
+func (l *lingerer) extend(jobs map[string][]*domain.Job, now time.Time) {
 	for _, known := range l.jobs {
 		if known.missed.IsZero() {
 			known.missed = now
@@ -38,7 +38,7 @@ func (l *lingerer) extend(jobs map[string][]domain.Job, now time.Time) {
 	for _, ofQueue := range jobs {
 		for _, job := range ofQueue {
 			if job.Protected && job.Admitted() {
-				l.jobs[job.ID] = &lingering{job: job}
+				l.jobs[job.ID] = &lingering{job: *job}
 			}
 		}
 	}
@@ -52,7 +52,7 @@ func (l *lingerer) extend(jobs map[string][]domain.Job, now time.Time) {
 		default:
 			job.ID, job.Pools, job.Priority, job.Submitted = id+"/ended", domain.SortedNames(job.Charged), domain.PriorityLow, now
 			job.Started, job.Charged, job.Placed = time.Time{}, nil, nil
-			jobs[job.Queue], next = append(slices.Clip(jobs[job.Queue]), job), min(next, left)
+			jobs[job.Queue], next = append(slices.Clip(jobs[job.Queue]), &job), min(next, left)
 			l.due.Reset(next)
 		}
 	}

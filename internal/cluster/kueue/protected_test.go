@@ -102,8 +102,11 @@ func TestAPoolNamedProtectedKeepsItsQueueName(t *testing.T) {
 
 func TestProtectedQuotaOutlastsItsJobBriefly(t *testing.T) {
 	l, start := newLingerer(), time.Now()
-	after := func(d time.Duration, jobs ...domain.Job) []domain.Job {
-		byQueue := map[string][]domain.Job{"a": jobs}
+	after := func(d time.Duration, jobs ...domain.Job) []*domain.Job {
+		byQueue := map[string][]*domain.Job{}
+		for i := range jobs {
+			byQueue["a"] = append(byQueue["a"], &jobs[i])
+		}
 		l.extend(byQueue, start.Add(d))
 		return byQueue["a"]
 	}

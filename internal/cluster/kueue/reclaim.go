@@ -54,7 +54,7 @@ func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *bran
 	if err := r.gather(ctx, root, workloads, time.Now()); err != nil {
 		return err
 	}
-	stillWaits := func(job domain.Job) bool { return job.ID == r.latest.job && !job.Admitted() }
+	stillWaits := func(job *domain.Job) bool { return job.ID == r.latest.job && !job.Admitted() }
 	if r.done && slices.ContainsFunc(state.Jobs, stillWaits) {
 		if time.Since(r.since) < reclaimTimeout {
 			return nil

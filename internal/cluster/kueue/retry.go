@@ -72,9 +72,9 @@ func waitingShapes(state *domain.State, pool string) []domain.Job {
 			continue
 		}
 		if !slices.ContainsFunc(shapes, func(other domain.Job) bool {
-			return lacksNodes(other) == lacksNodes(job) && maps.Equal(other.Pod, job.Pod)
+			return lacksNodes(other) == lacksNodes(*job) && maps.Equal(other.Pod, job.Pod)
 		}) {
-			shapes = append(shapes, job)
+			shapes = append(shapes, *job)
 		}
 	}
 	return shapes

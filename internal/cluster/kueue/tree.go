@@ -149,8 +149,7 @@ func (m *mapping) growQueue(h domain.Holder, occupied []string, now activity) *b
 func (m *mapping) placeJobs(name string, clusterQueues map[string]*branch, now activity) {
 	queue := m.plan.Queues[name]
 	jobs, queueHeld := now.jobs[name], m.plan.IsHeld(name)
-	for i := range jobs {
-		job := &jobs[i]
+	for _, job := range jobs {
 		user := chargedUser(queue, job, now)
 		home := clusterQueues[m.laneOf(job).clusterQueue(user)]
 		held := queueHeld || user != domain.DefaultUser && queue.HoldsJob(*job)

@@ -14,7 +14,7 @@ import (
 )
 
 func dividedWith(state *domain.State, l *lulls) *branch {
-	now := activity{jobs: map[string][]domain.Job{}, lulls: l}
+	now := activity{jobs: map[string][]*domain.Job{}, lulls: l}
 	for queue := range state.Plan.Queues {
 		now.jobs[queue] = state.Uses.Jobs(queue)
 	}

@@ -56,7 +56,7 @@ func (l lab) submit(names ...string) {
 
 func (l lab) act(job domain.Job, verb domain.JobVerb, priority int) error {
 	time.Sleep(time.Second)
-	return l.Act(l.t.Context(), l.state, domain.Work{Job: &job, Parts: []domain.Job{job}}, domain.JobAction{Verb: verb, Priority: priority})
+	return l.Act(l.t.Context(), l.state, domain.Work{Job: &job, Parts: []*domain.Job{&job}}, domain.JobAction{Verb: verb, Priority: priority})
 }
 
 func (l lab) exits() (lines []string) {

@@ -13,7 +13,7 @@ func (c *Cluster) Act(_ context.Context, _ *domain.State, work domain.Work, acti
 	defer c.lock()()
 	c.version++
 	for _, part := range work.Parts {
-		switch _, exists := c.find(part); {
+		switch _, exists := c.find(*part); {
 		case !exists && action.Verb == domain.StopJob:
 		case !exists:
 			return domain.Refuse(domain.ErrNotFound, "The job has just ended.")

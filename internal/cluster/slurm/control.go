@@ -27,7 +27,7 @@ func (Dialect) Control(name string, origin domain.Origin) (cluster.JobControl, e
 
 // Terms says what Slurm's commands do to a job.
 func (Dialect) Terms(verb domain.JobVerb, work domain.Work) cluster.Terms {
-	runs := slices.ContainsFunc(work.Parts, domain.Job.Admitted)
+	runs := slices.ContainsFunc(work.Parts, (*domain.Job).Admitted)
 	switch {
 	case verb == domain.StopJob:
 		return cluster.Terms{Consequence: "Slurm cancels it for good. Its processes get SIGTERM, and then SIGKILL."}
@@ -48,10 +48,10 @@ func (Dialect) Terms(verb domain.JobVerb, work domain.Work) cluster.Terms {
 
 // Act does nothing to a part that is already as it should be.
 func (c control) Act(ctx context.Context, state *domain.State, work domain.Work, action domain.JobAction) error {
-	if families := familiesOf(work.Parts); len(families) != 1 {
+	if families := familiesOf(domain.CopyJobs(work.Parts)); len(families) != 1 {
 		return fmt.Errorf("the work is not one of Slurm's jobs, but %v", families)
 	}
-	jobs, others, err := c.find(ctx, state, work.Parts)
+	jobs, others, err := c.find(ctx, state, domain.CopyJobs(work.Parts))
 	if err != nil {
 		return err
 	}

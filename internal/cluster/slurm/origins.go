@@ -85,7 +85,7 @@ func (o *origins) settle(state *domain.State, traced []job) []job {
 	stored := sync.OnceValue(func() map[string]*domain.Job {
 		byID := make(map[string]*domain.Job, len(state.Jobs))
 		for i := range state.Jobs {
-			byID[state.Jobs[i].ID] = &state.Jobs[i]
+			byID[state.Jobs[i].ID] = state.Jobs[i]
 		}
 		return byID
 	})

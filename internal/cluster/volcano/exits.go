@@ -61,7 +61,7 @@ func (h *history) step(step informer.Step[*podGroup]) {
 func (h *history) evicted(job string) { h.ledger.Note(time.Now().UTC(), passage{evicted: job}) }
 
 // see keeps each job's start where it is when its oldest pod ends. The first time, it also notes the stored jobs that have gone.
-func (h *history) see(jobs, stored []domain.Job) {
+func (h *history) see(jobs []domain.Job, stored []*domain.Job) {
 	now := time.Now().UTC()
 	if !h.recalled {
 		h.recalled = true
@@ -74,7 +74,7 @@ func (h *history) see(jobs, stored []domain.Job) {
 				h.runs.Add(job.UID, run{job.Started, job.Started})
 			}
 			if !listed[job.UID] && job.UID != "" {
-				h.ledger.Note(now, passage{stored: &job, unseen: true})
+				h.ledger.Note(now, passage{stored: job, unseen: true})
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func (c control) Act(ctx context.Context, state *domain.State, work domain.Work,
 		return err
 	}
 	for _, job := range work.Parts {
-		if err := c.kill(ctx, newPlaces(state, marks), job); err != nil {
+		if err := c.kill(ctx, newPlaces(state, marks), *job); err != nil {
 			return err
 		}
 	}

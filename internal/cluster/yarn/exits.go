@@ -41,7 +41,7 @@ func (h *history) recall(state *domain.State) {
 	}
 	h.seen, h.told = map[string]sighting{}, map[string]time.Time{}
 	for _, job := range state.Jobs {
-		h.seen[job.ID] = sighting{job: job, ran: job.Admitted()}
+		h.seen[job.ID] = sighting{job: *job, ran: job.Admitted()}
 	}
 }
 

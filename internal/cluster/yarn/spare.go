@@ -64,7 +64,7 @@ func isOwedToAnother(state *domain.State, pool *domain.PoolCapacity, queue strin
 }
 
 // askedFor adds up what the jobs that may use a pool have asked for, and do not hold yet.
-func askedFor(jobs []domain.Job, pool string) domain.Amounts {
+func askedFor(jobs []*domain.Job, pool string) domain.Amounts {
 	asked := domain.Amounts{}
 	for _, job := range jobs {
 		if job.Pools != nil && !slices.Contains(job.Pools, pool) {

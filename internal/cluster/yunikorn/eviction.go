@@ -60,10 +60,10 @@ func (h *history) runOf(job domain.Job) (run, bool) {
 }
 
 // keepRuns starts a new run for each job that is back on nodes.
-func (h *history) keepRuns(jobs, stored []domain.Job, now time.Time) {
+func (h *history) keepRuns(jobs []domain.Job, stored []*domain.Job, now time.Time) {
 	before := make(map[appKey]*domain.Job, len(stored))
-	for i, job := range stored {
-		before[appKey{job.ID, job.UID}] = &stored[i]
+	for _, job := range stored {
+		before[appKey{job.ID, job.UID}] = job
 	}
 	for i := range jobs {
 		job := &jobs[i]

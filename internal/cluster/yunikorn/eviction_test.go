@@ -24,11 +24,11 @@ func TestANoticeNamesTheDisplacer(t *testing.T) {
 func TestAJobThatIsBackOnNodesBeginsARun(t *testing.T) {
 	at := func(minute int) time.Time { return time.Date(2026, 1, 2, 3, minute, 0, 0, time.UTC) }
 	h := newHistory()
-	var stored []domain.Job
+	var stored []*domain.Job
 	see := func(placed int) time.Time {
 		jobs := []domain.Job{{ID: "a", UID: "7", Started: at(1), PlacedAt: at(placed)}}
 		h.keepRuns(jobs, stored, at(59))
-		stored = jobs
+		stored = []*domain.Job{&jobs[0]}
 		return jobs[0].Started
 	}
 	assert.Equal(t, at(1), see(1))

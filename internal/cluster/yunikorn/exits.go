@@ -88,7 +88,7 @@ func (h *history) see(now activity) {
 	h.listed = listed
 }
 
-func (h *history) recall(stored []domain.Job, now activity) {
+func (h *history) recall(stored []*domain.Job, now activity) {
 	if h.recalled {
 		return
 	}
@@ -99,7 +99,7 @@ func (h *history) recall(stored []domain.Job, now activity) {
 	}
 	for _, job := range stored {
 		if !listed[appKey{job.ID, job.UID}] && job.UID != "" {
-			h.ledger.Note(time.Now().UTC(), passage{stored: &job})
+			h.ledger.Note(time.Now().UTC(), passage{stored: job})
 		}
 	}
 }

@@ -48,11 +48,11 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 
 // forgotten returns the stored jobs that have pods but no application. After
 // a restart, YuniKorn answers before it has made those again from their pods.
-func (now activity) forgotten(stored []domain.Job, pods *kube.Pods) []domain.Job {
-	return domain.Keep(stored, func(job domain.Job) bool {
+func (now activity) forgotten(stored []*domain.Job, pods *kube.Pods) []domain.Job {
+	return domain.CopyJobs(domain.Keep(stored, func(job *domain.Job) bool {
 		_, isListed := now.find(job.ID)
 		return !isListed && hasPods(pods, job.ID)
-	})
+	}))
 }
 
 func hasPods(pods *kube.Pods, keys ...string) bool {
