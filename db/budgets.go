@@ -18,13 +18,23 @@ import (
 	"github.com/allot-project/allot/domain/timed"
 )
 
-// readingLasts is how long pages, which refresh themselves, make do with one reading of the ledger.
-const readingLasts = 10 * time.Second
+// readingLasts is how long pages make do with one reading of the ledger. The worker's review renews it sooner, so that none waits for one.
+const readingLasts = 30 * time.Second
 
-// keptReading is a cluster's latest reading, which has only the periods of the plan that it was made for.
+// keptReading is a cluster's latest reading, which has only the periods of the budgets that it was made for.
 type keptReading struct {
 	cluster, revision int64
+	budgets           string
 	budget.Reading
+}
+
+// budgetsIn is equal for plans that need the same reading.
+func budgetsIn(plan domain.Plan) string {
+	budgets := map[string]any{"zone": plan.Billed().Zone}
+	for _, h := range plan.Budgeted() {
+		budgets[h.Key()] = []any{plan.PathOf(h), plan.BudgetsOf(h)}
+	}
+	return domain.Fingerprint(budgets)
 }
 
 // budgetLedger needs q to be a snapshot, or to hold the cluster's lock.
@@ -57,19 +67,24 @@ func (s *Store) renewReading(ctx context.Context, state *domain.State, now time.
 		return err
 	})
 	if err == nil {
-		s.readings.Store(state.Cluster.Name, keptReading{state.Cluster.ID, state.Cluster.Revision, r})
+		s.readings.Store(state.Cluster.Name, &keptReading{state.Cluster.ID, state.Cluster.Revision, budgetsIn(state.Plan), r})
 	}
 	return r, err
 }
 
-// Budgets returns how the budgets of some tenants and queues stand, as of a few seconds ago at most.
+// Budgets returns how the budgets of some tenants and queues stand, as of half a minute ago at most.
 func (s *Store) Budgets(ctx context.Context, state *domain.State, holders []domain.Holder, now time.Time) ([]budget.Standing, error) {
 	if !slices.ContainsFunc(holders, func(h domain.Holder) bool { return !state.Plan.BudgetsOf(h).IsZero() }) {
 		return nil, nil
 	}
 	c := state.Cluster
 	value, _ := s.readings.Load(c.Name)
-	if kept, ok := value.(keptReading); ok && kept.cluster == c.ID && kept.revision == c.Revision && now.Sub(kept.At).Abs() < readingLasts {
+	kept, _ := value.(*keptReading)
+	if kept != nil && kept.cluster == c.ID && kept.revision != c.Revision && kept.budgets == budgetsIn(state.Plan) {
+		kept = &keptReading{c.ID, c.Revision, kept.budgets, kept.Reading}
+		s.readings.CompareAndSwap(c.Name, value, kept)
+	}
+	if kept != nil && kept.cluster == c.ID && kept.revision == c.Revision && now.Sub(kept.At).Abs() < readingLasts {
 		return kept.Standings(state.Plan, holders), nil
 	}
 	value, err, _ := s.loading.Do(fmt.Sprint("budgets ", c.ID, c.Revision), func() (any, error) {

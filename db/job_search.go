@@ -54,14 +54,24 @@ func (s *Store) SearchEndedJobs(ctx context.Context, cluster domain.Cluster, rea
 	if search.Ended.Until.IsZero() {
 		search.Ended.Until = time.Now().Add(journal.Retention)
 	}
-	rows, err := s.queries.SearchEndedJobs(ctx, query.SearchEndedJobsParams{
+	params := query.SearchEndedJobsParams{
 		ClusterID: cluster.ID, Places: placeNames(reach.Places), Reader: reach.User, Queues: reach.Queues, Teams: reach.Teams,
 		Since: search.Ended.From, Until: search.Ended.Until, Queue: search.Queue, UserName: search.User,
-		Outcome: string(search.Outcome), Evicted: search.Evicted, Words: strings.ToLower(search.Text),
+		Outcome: string(search.Outcome), Evicted: search.Evicted, Pattern: "%" + likeLiteral.Replace(strings.ToLower(search.Text)) + "%",
 		Offset: int64(search.Offset), Limit: int64(search.Limit), CountTo: int64(search.Offset + journal.CountAhead),
-	})
-	for _, row := range rows {
-		found, total = append(found, row.Summary), int(row.Total)
 	}
+	err = s.inSnapshot(ctx, func(q *query.Queries) error {
+		if err := q.PlanForEachCall(ctx); err != nil {
+			return err
+		}
+		rows, err := q.SearchEndedJobs(ctx, params)
+		for _, row := range rows {
+			found, total = append(found, row.Summary), int(row.Total)
+		}
+		return err
+	})
 	return found, total, err
 }
+
+// likeLiteral makes a text stand for itself in a pattern of LIKE.
+var likeLiteral = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)

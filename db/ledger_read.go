@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -18,6 +19,16 @@ type openLedger struct {
 	q       *query.Queries
 	cluster int64
 	billing domain.Billing
+	// onlyGPUs narrows a tally to the time that pods spent on GPUs, however it was charged, and queue to one queue.
+	onlyGPUs bool
+	queue    string
+	// tallied has what has been worked out for gpuTime.
+	tallied map[tallyKey][]ledger.Entry
+}
+
+type tallyKey struct {
+	from, until int64
+	queue       string
 }
 
 // readLedger returns pgx.ErrNoRows if nothing is on record.
@@ -31,7 +42,7 @@ func readLedger(ctx context.Context, q *query.Queries, state *domain.State) (ope
 	if l.Amended != nil {
 		book.Amended = *l.Amended
 	}
-	return openLedger{book, q, state.Cluster.ID, state.Plan.Billed()}, err
+	return openLedger{Book: book, q: q, cluster: state.Cluster.ID, billing: state.Plan.Billed(), tallied: map[tallyKey][]ledger.Entry{}}, err
 }
 
 // viewLedger reads in one snapshot, so that no hour is both in a stored day and after it. Without records it does nothing.
@@ -60,7 +71,7 @@ func (l openLedger) breaks(ctx context.Context, span domain.Interval) (breaks []
 }
 
 func (l openLedger) startTally(ctx context.Context, span domain.Interval) (*ledger.Tally, error) {
-	holdings, err := l.q.ListLedgerHoldings(ctx, query.ListLedgerHoldingsParams{ClusterID: l.cluster, At: span.From})
+	holdings, err := l.q.ListLedgerHoldings(ctx, query.ListLedgerHoldingsParams{ClusterID: l.cluster, At: span.From, Queue: l.queue, OnlyGpus: l.onlyGPUs})
 	if err != nil {
 		return nil, err
 	}
@@ -68,19 +79,33 @@ func (l openLedger) startTally(ctx context.Context, span domain.Interval) (*ledg
 	for _, h := range holdings {
 		t.Held[holding(accountOf(h.TenantPath, h.Queue, h.UserName), h.Pool, h.Resource, h.Billable)] = h.Held
 	}
-	terms, err := l.q.ListLedgerTerms(ctx, query.ListLedgerTermsParams{ClusterID: l.cluster, Since: span.From, Until: span.Until})
-	if err != nil {
+	if t.Terms, err = l.terms(ctx, span); err != nil {
 		return nil, err
-	}
-	for _, row := range terms {
-		dated := ledger.DatedTerms{Interval: domain.Interval{From: row.Since, Until: span.Until}, Terms: row.Terms}
-		if row.Until != nil {
-			dated.Until = *row.Until
-		}
-		t.Terms = append(t.Terms, dated)
 	}
 	t.Unseen, err = l.breaks(ctx, span)
 	return t, err
+}
+
+func (l openLedger) terms(ctx context.Context, span domain.Interval) (terms []ledger.DatedTerms, err error) {
+	add := func(since time.Time, until *time.Time, t ledger.Terms) {
+		terms = append(terms, ledger.DatedTerms{Interval: domain.Interval{From: since, Until: *cmp.Or(until, &span.Until)}, Terms: t})
+	}
+	if !l.onlyGPUs {
+		rows, err := l.q.ListLedgerTerms(ctx, query.ListLedgerTermsParams{ClusterID: l.cluster, Since: span.From, Until: span.Until})
+		for _, row := range rows {
+			add(row.Since, row.Until, row.Terms)
+		}
+		return terms, err
+	}
+	params := query.ListLedgerPlacesParams{ClusterID: l.cluster, Since: span.From, Until: span.Until}
+	if l.queue != "" {
+		params.Holder = domain.QueueHolder(l.queue).Key()
+	}
+	rows, err := l.q.ListLedgerPlaces(ctx, params)
+	for _, row := range rows {
+		add(row.Since, row.Until, ledger.Terms{Tenant: domain.TenantPath(row.TenantPath), Queue: row.Queue})
+	}
+	return terms, err
 }
 
 func holding(a ledger.Account, pool, resource, billable string) ledger.Holding {
@@ -97,7 +122,8 @@ func (l openLedger) tally(ctx context.Context, span domain.Interval, take func(d
 		day := l.Date(t.At)
 		until := domain.Earlier(l.Start(day.Plus(0, 1)), span.Until)
 		var steps []query.LedgerStep
-		if steps, err = l.q.ListLedgerSteps(ctx, query.ListLedgerStepsParams{ClusterID: l.cluster, Since: t.At, Until: until}); err != nil {
+		params := query.ListLedgerStepsParams{ClusterID: l.cluster, Since: t.At, Until: until, Queue: l.queue, OnlyGpus: l.onlyGPUs}
+		if steps, err = l.q.ListLedgerSteps(ctx, params); err != nil {
 			break
 		}
 		movements := make([]ledger.Movement, len(steps))
@@ -110,16 +136,33 @@ func (l openLedger) tally(ctx context.Context, span domain.Interval, take func(d
 	return err
 }
 
-// unsettled returns the entries of some days that the stored ones lack, up to now.
-func (l openLedger) unsettled(ctx context.Context, first, before domain.Date, now time.Time) (entries []ledger.Entry, err error) {
+// unsettled is the time of some days that the stored ones lack, up to now.
+func (l openLedger) unsettled(first, before domain.Date, now time.Time) domain.Interval {
 	_, stored := l.Stored()
-	span := domain.Interval{From: domain.Later(stored, l.Start(first)), Until: domain.Earlier(l.End(now), l.Start(before))}
+	return domain.Interval{From: domain.Later(stored, l.Start(first)), Until: domain.Earlier(l.End(now), l.Start(before))}
+}
+
+func (l openLedger) entries(ctx context.Context, span domain.Interval) (entries []ledger.Entry, err error) {
 	err = l.tally(ctx, span, func(day domain.Date, times map[ledger.Charge]ledger.Times) error {
 		for charge, t := range times {
 			entries = append(entries, ledger.Entry{Day: day, Charge: charge, Times: t})
 		}
 		return nil
 	})
+	return entries, err
+}
+
+// gpuEntries works a time out once, since the periods of budgets mostly end in the same unsettled hour.
+func (l openLedger) gpuEntries(ctx context.Context, span domain.Interval, queue string) ([]ledger.Entry, error) {
+	key := tallyKey{span.From.Unix(), span.Until.Unix(), queue}
+	if entries, known := l.tallied[key]; known {
+		return entries, nil
+	}
+	l.onlyGPUs, l.queue = true, queue
+	entries, err := l.entries(ctx, span)
+	if err == nil {
+		l.tallied[key] = entries
+	}
 	return entries, err
 }
 
@@ -136,6 +179,9 @@ func (s *Store) GPUTime(ctx context.Context, state *domain.State, ask ledger.Use
 func (l openLedger) gpuTime(ctx context.Context, ask ledger.UseQuery, now time.Time) ([]ledger.Use, error) {
 	first, before := l.Calendar.Date(ask.Period.From), l.Calendar.Date(ask.Period.Until.Add(-time.Second)).Plus(0, 1)
 	stored, _ := l.Stored()
+	if err := l.q.PlanForEachCall(ctx); err != nil {
+		return nil, err
+	}
 	rows, err := l.q.SumGPUTime(ctx, query.SumGPUTimeParams{
 		ClusterID: l.cluster, First: string(first), Before: string(min(before, stored)), ByDay: ask.ByDay,
 		Tenant: string(ask.Tenant), Queue: ask.Queue, UserName: ask.User,
@@ -147,12 +193,12 @@ func (l openLedger) gpuTime(ctx context.Context, ask ledger.UseQuery, now time.T
 	for _, row := range rows {
 		sums[ledger.Use{Account: accountOf(row.TenantPath, row.Queue, row.UserName), Day: domain.Date(row.OnDay)}] = domain.HeldTime(row.Used)
 	}
-	entries, err := l.unsettled(ctx, first, before, now)
+	entries, err := l.gpuEntries(ctx, l.unsettled(first, before, now), ask.Queue)
 	for _, e := range entries {
 		if !ask.ByDay {
 			e.Day = ""
 		}
-		if e.Billable.IsGPU() && e.Used() > 0 && ask.Takes(e.Account) {
+		if e.Used() > 0 && ask.Takes(e.Account) {
 			sums[ledger.Use{Account: e.Account, Day: e.Day}] += e.Used()
 		}
 	}

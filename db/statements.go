@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
@@ -40,17 +41,29 @@ func backdatingWarnings(ctx context.Context, q *query.Queries, out Outcome) ([]s
 	return ledger.BackdatingWarnings(out.Before.Plan.Billed(), out.After.Plan.Billed(), l.FirstOpen()), nil
 }
 
+// keptMonths has what was read lately of statements.
+type keptMonths struct {
+	settled      *keeper[monthPart]
+	closed, open *keeper[ledger.Statement]
+	views        *keeper[ledger.View]
+}
+
+func newKeptMonths() keptMonths {
+	return keptMonths{newKeeper[monthPart](3), newKeeper[ledger.Statement](2), newKeeper[ledger.Statement](2), newKeeper[ledger.View](8)}
+}
+
 // Statement returns the whole of one of the StatementMonths. It is shared, and only to be read.
 func (s *Store) Statement(ctx context.Context, state *domain.State, month domain.Date, now time.Time) (statement ledger.Statement, err error) {
 	err = s.viewLedger(ctx, state, func(l openLedger) error {
+		key := []any{l.cluster, month}
 		if month <= l.Closed {
-			statement, err = remember(s, []any{l.cluster, month, l.Began}, func() (ledger.Statement, error) {
-				return l.q.GetStatement(ctx, query.GetStatementParams{ClusterID: l.cluster, Month: string(month)})
-			})
+			statement, err = s.months.closed.get(ctx, key, []any{l.Began}, func(ctx context.Context) (ledger.Statement, error) { return l.closed(ctx, month) })
 			return err
 		}
 		_, stored := l.Stored()
-		settled, err := remember(s, []any{l.cluster, month, l.Edition, stored, l.billing}, func() (monthPart, error) { return l.settledPart(ctx, month) })
+		settled, err := s.months.settled.get(ctx, key, []any{l.Edition, stored, l.billing}, func(ctx context.Context) (monthPart, error) {
+			return l.settledPart(ctx, month)
+		})
 		if err == nil {
 			statement, err = l.statement(ctx, month, settled, now)
 		}
@@ -59,18 +72,44 @@ func (s *Store) Statement(ctx context.Context, state *domain.State, month domain
 	return statement, err
 }
 
-// remember keeps what has been read of a month for as long as its version stays the same.
-func remember[T any](s *Store, version []any, read func() (T, error)) (T, error) {
-	key := domain.Fingerprint(version)
-	kept, _ := s.months.Get(key)
-	if value, ok := kept.(T); ok {
-		return value, nil
+// RecentStatement is a view of a Statement that counts up to some moment of this minute. It is shared, and only to be read.
+func (s *Store) RecentStatement(ctx context.Context, state *domain.State, access domain.Access, month domain.Date, ask ledger.Ask, now time.Time) (ledger.View, error) {
+	l, err := readLedger(ctx, s.queries, state)
+	if unlessGone(err) != nil {
+		return ledger.View{}, err
 	}
-	value, err := read()
-	if err == nil {
-		s.months.Add(key, value)
+	version := []any{state.Cluster.Revision, l.Began}
+	read := func(ctx context.Context) (ledger.Statement, error) { return s.Statement(ctx, state, month, now) }
+	if month > l.Closed {
+		version = append(version, l.Edition, l.Amended, now.Truncate(time.Minute))
+		fresh := read
+		read = func(ctx context.Context) (ledger.Statement, error) {
+			return s.months.open.get(ctx, []any{l.cluster, month}, version, fresh)
+		}
 	}
-	return value, err
+	view := func(ctx context.Context) (ledger.View, error) {
+		statement, err := read(ctx)
+		return statement.View(access, ask), err
+	}
+	if !access.IsManager() {
+		return view(ctx)
+	}
+	return s.months.views.get(ctx, []any{l.cluster, month, readerOf(access.User()), ask}, version, view)
+}
+
+func (l openLedger) closed(ctx context.Context, month domain.Date) (ledger.Statement, error) {
+	statement, err := l.q.GetStatement(ctx, query.GetStatementParams{ClusterID: l.cluster, Month: string(month)})
+	for i := range statement.Lines {
+		statement.Lines[i].Charge = interned(statement.Lines[i].Charge)
+	}
+	return statement, err
+}
+
+// interned shares a charge's names with the others that have them, since a month is kept in memory.
+func interned(c ledger.Charge) ledger.Charge {
+	c.Tenant, c.Billable = unique.Make(c.Tenant).Value(), unique.Make(c.Billable).Value()
+	c.Queue, c.User = unique.Make(c.Queue).Value(), unique.Make(c.User).Value()
+	return c
 }
 
 // monthPart is a month as far as its days are stored. Each entry stands for all the days until prices change.
@@ -92,7 +131,7 @@ func (l openLedger) settledPart(ctx context.Context, month domain.Date) (part mo
 		}
 		for _, r := range rows {
 			part.entries = append(part.entries, ledger.Entry{
-				Day: first, Charge: ledger.Charge{Account: accountOf(r.TenantPath, r.Queue, r.UserName), Billable: domain.Billable(r.Billable)},
+				Day: first, Charge: interned(ledger.Charge{Account: accountOf(r.TenantPath, r.Queue, r.UserName), Billable: domain.Billable(r.Billable)}),
 				Times: ledger.Times{Guaranteed: domain.HeldTime(r.Guaranteed), Borrowed: domain.HeldTime(r.Borrowed), Idle: domain.HeldTime(r.Idle)},
 			})
 		}
@@ -106,7 +145,7 @@ func (l openLedger) settledPart(ctx context.Context, month domain.Date) (part mo
 // statement completes an open month.
 func (l openLedger) statement(ctx context.Context, month domain.Date, settled monthPart, now time.Time) (ledger.Statement, error) {
 	s := l.Open(month, l.billing.Currency, now)
-	entries, err := l.unsettled(ctx, month, month.Plus(1, 0), now)
+	entries, err := l.entries(ctx, l.unsettled(month, month.Plus(1, 0), now))
 	if err != nil {
 		return s, err
 	}

@@ -57,8 +57,7 @@ type Store struct {
 	shared   *sharedValues
 	// briefs has the entries of the history that were listed lately.
 	briefs *lru.Cache
-	// months has what was read lately of statements.
-	months *lru.Cache
+	months keptMonths
 	// usageWriters has the *usageWriter of each cluster, by ID, and usageReports the managers' latest reports.
 	usageWriters sync.Map
 	usageReports *keeper[*report.Usage]
@@ -91,7 +90,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		pool: pool, queries: query.New(pool), key: config.Key, schedulers: config.Schedulers, passwordCost: config.PasswordCost, disk: disk,
 		usageReports: newKeeper[*report.Usage](12),
 		states:       &stateCache{latest: map[string]*loadedState{}}, shared: newSharedValues(),
-		briefs: lru.New(1024), months: lru.New(8), wideReports: semaphore.NewWeighted(int64(max(settings.MaxConns/4, 1))),
+		briefs: lru.New(1024), months: newKeptMonths(), wideReports: semaphore.NewWeighted(int64(max(settings.MaxConns/4, 1))),
 	}, nil
 }
 

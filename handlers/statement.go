@@ -17,7 +17,7 @@ func ShowStatement(c *Call) error {
 	if len(months.All) == 0 {
 		return c.show(views.NoStatement(c.shell()))
 	}
-	view, err := c.App.Statement(c.ctx(), c.Scope, months, c.statementAsk())
+	view, err := c.App.RecentStatement(c.ctx(), c.Scope, months, c.statementAsk())
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ WITH found AS MATERIALIZED (
       AND (@user_name::text = '' OR j.user_name = @user_name::text)
       AND (@outcome::text = '' OR j.outcome = @outcome::text)
       AND (j.evicted OR NOT @evicted::boolean)
-      AND strpos(j.words, @words::text) > 0
+      AND (@pattern::text = '%%' OR j.words LIKE @pattern::text)
     ORDER BY j.ended DESC, j.record
     LIMIT @count_to::bigint
 ), page AS (

@@ -35,13 +35,22 @@ DELETE FROM ledger_steps WHERE cluster_id = $1 AND amount = 0;
 -- name: ListLedgerHoldings :many
 SELECT tenant_path, queue, user_name, pool, resource, billable, (-sum(amount))::bigint AS held FROM ledger_steps
 WHERE cluster_id = @cluster_id AND at > @at
+  AND (@queue::text = '' OR queue = @queue::text) AND (NOT @only_gpus::boolean OR billable = 'gpu' OR billable ^@ 'gpu/')
 GROUP BY tenant_path, queue, user_name, pool, resource, billable HAVING sum(amount) <> 0;
 
 -- name: ListLedgerSteps :many
-SELECT * FROM ledger_steps WHERE cluster_id = @cluster_id AND at > @since AND at <= @until AND amount <> 0 ORDER BY at;
+SELECT * FROM ledger_steps WHERE cluster_id = @cluster_id AND at > @since AND at <= @until AND amount <> 0
+  AND (@queue::text = '' OR queue = @queue::text) AND (NOT @only_gpus::boolean OR billable = 'gpu' OR billable ^@ 'gpu/')
+ORDER BY at;
 
 -- name: ListLedgerTerms :many
 SELECT * FROM ledger_terms WHERE cluster_id = @cluster_id AND (until IS NULL OR until > @since::timestamptz) AND since <= @until::timestamptz;
+
+-- Where the queues stood, or one of them, without what they were promised.
+-- name: ListLedgerPlaces :many
+SELECT since, until, (terms ->> 'tenant')::text AS tenant_path, (terms ->> 'queue')::text AS queue FROM ledger_terms
+WHERE cluster_id = @cluster_id AND (until IS NULL OR until > @since::timestamptz) AND since <= @until::timestamptz
+  AND (@holder::text = '' OR holder = @holder::text) AND terms ? 'queue';
 
 -- Terms of a later time are those of a clock that ran ahead.
 -- name: DropLaterLedgerTerms :exec

@@ -21,14 +21,22 @@ type Day struct {
 	Used, Left domain.HeldTime
 }
 
+// of leaves out what does not count for an account.
+func (l Ledger) of(account ledger.Account) Ledger {
+	return Ledger{l.Began, func(ask ledger.UseQuery) ([]ledger.Use, error) {
+		ask.Account = account
+		return l.GPUTime(ask)
+	}}
+}
+
 // BurnDown works out one of the plan's budgets.
 func (l Ledger) BurnDown(plan domain.Plan, o domain.BudgetOwner, now time.Time) (BurnDown, error) {
-	reading, err := l.Read(plan, now)
+	account := accountOf(plan, o)
+	reading, err := l.of(account).Read(plan, now)
 	if err != nil {
 		return BurnDown{}, err
 	}
 	b := BurnDown{Standing: reading.standing(plan, o)}
-	account := accountOf(plan, o)
 	uses, err := l.GPUTime(ledger.UseQuery{Period: b.Period, Account: account, ByDay: true})
 	used := map[domain.Date]domain.HeldTime{}
 	for _, use := range uses {

@@ -7,7 +7,7 @@ import (
 )
 
 // CountAhead is how many records beyond the first of a page a search counts.
-const CountAhead = 10_000
+const CountAhead = 1_000
 
 // Search selects a page of the jobs that have ended. What is empty lets all pass.
 type Search struct {

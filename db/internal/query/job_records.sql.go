@@ -301,7 +301,7 @@ WITH found AS MATERIALIZED (
       AND ($9::text = '' OR j.user_name = $9::text)
       AND ($10::text = '' OR j.outcome = $10::text)
       AND (j.evicted OR NOT $11::boolean)
-      AND strpos(j.words, $12::text) > 0
+      AND ($12::text = '%%' OR j.words LIKE $12::text)
     ORDER BY j.ended DESC, j.record
     LIMIT $13::bigint
 ), page AS (
@@ -324,7 +324,7 @@ type SearchEndedJobsParams struct {
 	UserName  string
 	Outcome   string
 	Evicted   bool
-	Words     string
+	Pattern   string
 	CountTo   int64
 	Offset    int64
 	Limit     int64
@@ -349,7 +349,7 @@ func (q *Queries) SearchEndedJobs(ctx context.Context, arg SearchEndedJobsParams
 		arg.UserName,
 		arg.Outcome,
 		arg.Evicted,
-		arg.Words,
+		arg.Pattern,
 		arg.CountTo,
 		arg.Offset,
 		arg.Limit,

@@ -350,12 +350,15 @@ func (q *Queries) ListLedgerBreaks(ctx context.Context, arg ListLedgerBreaksPara
 const listLedgerHoldings = `-- name: ListLedgerHoldings :many
 SELECT tenant_path, queue, user_name, pool, resource, billable, (-sum(amount))::bigint AS held FROM ledger_steps
 WHERE cluster_id = $1 AND at > $2
+  AND ($3::text = '' OR queue = $3::text) AND (NOT $4::boolean OR billable = 'gpu' OR billable ^@ 'gpu/')
 GROUP BY tenant_path, queue, user_name, pool, resource, billable HAVING sum(amount) <> 0
 `
 
 type ListLedgerHoldingsParams struct {
 	ClusterID int64
 	At        time.Time
+	Queue     string
+	OnlyGpus  bool
 }
 
 type ListLedgerHoldingsRow struct {
@@ -370,7 +373,12 @@ type ListLedgerHoldingsRow struct {
 
 // What is held at a moment is what the later steps give back.
 func (q *Queries) ListLedgerHoldings(ctx context.Context, arg ListLedgerHoldingsParams) ([]ListLedgerHoldingsRow, error) {
-	rows, err := q.db.Query(ctx, listLedgerHoldings, arg.ClusterID, arg.At)
+	rows, err := q.db.Query(ctx, listLedgerHoldings,
+		arg.ClusterID,
+		arg.At,
+		arg.Queue,
+		arg.OnlyGpus,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -397,18 +405,79 @@ func (q *Queries) ListLedgerHoldings(ctx context.Context, arg ListLedgerHoldings
 	return items, nil
 }
 
+const listLedgerPlaces = `-- name: ListLedgerPlaces :many
+SELECT since, until, (terms ->> 'tenant')::text AS tenant_path, (terms ->> 'queue')::text AS queue FROM ledger_terms
+WHERE cluster_id = $1 AND (until IS NULL OR until > $2::timestamptz) AND since <= $3::timestamptz
+  AND ($4::text = '' OR holder = $4::text) AND terms ? 'queue'
+`
+
+type ListLedgerPlacesParams struct {
+	ClusterID int64
+	Since     time.Time
+	Until     time.Time
+	Holder    string
+}
+
+type ListLedgerPlacesRow struct {
+	Since      time.Time
+	Until      *time.Time
+	TenantPath string
+	Queue      string
+}
+
+// Where the queues stood, or one of them, without what they were promised.
+func (q *Queries) ListLedgerPlaces(ctx context.Context, arg ListLedgerPlacesParams) ([]ListLedgerPlacesRow, error) {
+	rows, err := q.db.Query(ctx, listLedgerPlaces,
+		arg.ClusterID,
+		arg.Since,
+		arg.Until,
+		arg.Holder,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListLedgerPlacesRow
+	for rows.Next() {
+		var i ListLedgerPlacesRow
+		if err := rows.Scan(
+			&i.Since,
+			&i.Until,
+			&i.TenantPath,
+			&i.Queue,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listLedgerSteps = `-- name: ListLedgerSteps :many
-SELECT cluster_id, at, tenant_path, queue, user_name, pool, resource, billable, amount FROM ledger_steps WHERE cluster_id = $1 AND at > $2 AND at <= $3 AND amount <> 0 ORDER BY at
+SELECT cluster_id, at, tenant_path, queue, user_name, pool, resource, billable, amount FROM ledger_steps WHERE cluster_id = $1 AND at > $2 AND at <= $3 AND amount <> 0
+  AND ($4::text = '' OR queue = $4::text) AND (NOT $5::boolean OR billable = 'gpu' OR billable ^@ 'gpu/')
+ORDER BY at
 `
 
 type ListLedgerStepsParams struct {
 	ClusterID int64
 	Since     time.Time
 	Until     time.Time
+	Queue     string
+	OnlyGpus  bool
 }
 
 func (q *Queries) ListLedgerSteps(ctx context.Context, arg ListLedgerStepsParams) ([]LedgerStep, error) {
-	rows, err := q.db.Query(ctx, listLedgerSteps, arg.ClusterID, arg.Since, arg.Until)
+	rows, err := q.db.Query(ctx, listLedgerSteps,
+		arg.ClusterID,
+		arg.Since,
+		arg.Until,
+		arg.Queue,
+		arg.OnlyGpus,
+	)
 	if err != nil {
 		return nil, err
 	}
