@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/allot-project/allot/domain"
-	"github.com/allot-project/allot/domain/explain"
 	"github.com/allot-project/allot/domain/journal"
 	"github.com/allot-project/allot/internal/cluster"
-	"github.com/allot-project/allot/internal/cluster/schedulers"
 )
 
 const (
@@ -20,25 +17,12 @@ const (
 	firstLookBack = 31 * 24 * time.Hour
 	// exitDelay is longer than any cluster takes to tell of an exit.
 	exitDelay = time.Hour
-	// explainedPerRound keeps a long line of jobs from slowing the rounds. The rest have their turn in later ones.
-	explainedPerRound = 200
 )
 
 // recorder is what the loop of the plan remembers for the jobs' records.
 type recorder struct {
 	// since is where this connection's exits begin, and confirmed when it last said that the stored jobs are current.
 	since, confirmed time.Time
-	// causes has why each job that does not run was last said not to, by ID. next is the ID whose turn it is.
-	causes map[string]cause
-	next   string
-	// behind is set while some have no cause yet.
-	behind bool
-}
-
-// cause holds for one admission, or for the wait before one.
-type cause struct {
-	kind    explain.WaitKind
-	started time.Time
 }
 
 // storeJobs stores the cluster's jobs with their exits, and returns the state that has them.
@@ -64,16 +48,7 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []doma
 	if err := s.recordTerms(ctx, state); err != nil && ctx.Err() == nil {
 		s.Log.Warn("the ledger's terms could not be stored, and will be retried", "error", err)
 	}
-	waits := s.records.newWaits(state, time.Now().UTC())
-	if s.records.behind {
-		s.plan.wakeAfter(time.Second)
-	}
-	if len(waits) > 0 {
-		if err := s.Store.RecordWaits(ctx, s.cluster, waits); err != nil {
-			s.records.causes = nil
-			return nil, err
-		}
-	}
+	s.explain(state)
 	return state, nil
 }
 
@@ -103,44 +78,6 @@ func (s *syncer) recordExits(ctx context.Context, state *domain.State) error {
 		}
 	}
 	return s.scheduler.Exits(ctx, state, s.records.since, func(exits []domain.Exit) error { return s.Store.RecordExits(ctx, state, exits) })
-}
-
-// newWaits explains jobs that do not run, those without a cause first and then the others in turn. It returns the causes that have changed.
-func (r *recorder) newWaits(state *domain.State, now time.Time) map[string]journal.Wait {
-	var unexplained, explained []*domain.Job
-	causes := make(map[string]cause, len(r.causes))
-	for i := range state.Jobs {
-		job := state.Jobs[i]
-		switch was, known := r.causes[job.ID]; {
-		case job.State() == domain.JobRunning:
-		case known && was.started.Equal(job.Started):
-			causes[job.ID], explained = was, append(explained, job)
-		default:
-			unexplained = append(unexplained, job)
-		}
-	}
-	turn, _ := slices.BinarySearchFunc(explained, r.next, func(job *domain.Job, id string) int { return strings.Compare(job.ID, id) })
-	due := slices.Concat(unexplained, explained[turn:], explained[:turn])
-	r.causes, r.behind = causes, len(unexplained) > explainedPerRound
-	if len(due) > explainedPerRound && !r.behind {
-		r.next = due[explainedPerRound].ID
-	}
-	due = due[:min(len(due), explainedPerRound)]
-
-	if len(due) == 0 {
-		return nil
-	}
-	waits, forecast := map[string]journal.Wait{}, schedulers.Dialect(state.Cluster.Scheduler.Kind).Forecast(state)
-	for _, job := range due {
-		is := cause{started: job.Started}
-		if wait, hasCause := journal.WaitOf(state, *job, forecast, now); hasCause {
-			if is.kind = wait.Kind; is.kind != causes[job.ID].kind {
-				waits[job.Key()] = wait
-			}
-		}
-		causes[job.ID] = is
-	}
-	return waits
 }
 
 func (w Worker) recordChores() []chore {

@@ -19,6 +19,8 @@ const (
 	applyTimeout = 2 * time.Minute
 	// partTimeout bounds how long a cluster can hold up a stop.
 	partTimeout = 5 * time.Second
+	// These come to a second between rounds at 5,000 nodes and 50,000 jobs. A save never waits for them.
+	pacePerNode, pacePerJob = 200 * time.Microsecond, 20 * time.Microsecond
 )
 
 // syncer keeps one cluster in step. It reads, applies and cordons in separate loops,
@@ -33,9 +35,9 @@ type syncer struct {
 	// connectErr is why there are none. The supervisor then starts the syncer afresh.
 	connectErr error
 
-	nodes, plan, cordons *loop
-	cancel               context.CancelFunc
-	running              sync.WaitGroup
+	nodes, plan, cordons, waits *loop
+	cancel                      context.CancelFunc
+	running                     sync.WaitGroup
 
 	inventoryRead atomic.Bool
 	// cordonFailures has the cluster's answer for each node whose cordon it refused last.
@@ -48,7 +50,8 @@ type syncer struct {
 	outside         outsideUse
 	issued, applied domain.Stamp
 
-	cards cardWatcher
+	cards     cardWatcher
+	explainer explainer
 
 	// What the loop of the nodes last stored, and when.
 	savedInventory domain.Inventory
@@ -57,7 +60,7 @@ type syncer struct {
 
 func startSyncer(ctx context.Context, w Worker, c domain.Cluster) *syncer {
 	w.Log = w.Log.With("cluster", c.Name)
-	s := &syncer{Worker: w, cluster: c, nodes: newLoop(), plan: newLoop(), cordons: newLoop()}
+	s := &syncer{Worker: w, cluster: c, nodes: newLoop(), plan: newLoop(), cordons: newLoop(), waits: newLoop()}
 	ctx, s.cancel = context.WithCancel(ctx)
 
 	if s.origin, s.connectErr = w.Store.Origin(ctx, c.Name); s.connectErr == nil {
@@ -75,10 +78,11 @@ func (s *syncer) run(ctx context.Context) {
 		s.nodes.run(ctx, s.Log, func(ctx context.Context) error { return s.Store.SaveSyncError(ctx, s.cluster, s.connectErr) })
 		return
 	}
-	s.running.Go(func() { s.source.Watch(ctx, s.nodes.wake) })
-	s.running.Go(func() { s.scheduler.Watch(ctx, s.plan.wake) })
+	s.running.Go(func() { s.source.Watch(ctx, s.nodes.notice) })
+	s.running.Go(func() { s.scheduler.Watch(ctx, s.plan.notice) })
 	s.running.Go(func() { s.nodes.run(ctx, s.Log, s.syncNodes) })
 	s.running.Go(func() { s.cordons.run(ctx, s.Log, s.syncCordons) })
+	s.running.Go(func() { s.waits.run(ctx, s.Log, s.syncWaits) })
 	s.running.Go(func() { s.watchCards(ctx) })
 	s.plan.run(ctx, s.Log, s.syncPlan)
 
@@ -100,6 +104,7 @@ func (s *syncer) stop() {
 	s.nodes.close()
 	s.plan.close()
 	s.cordons.close()
+	s.waits.close()
 }
 
 // syncNodes stores the inventory if it has changed, or the reason why it cannot be read.
@@ -122,7 +127,9 @@ func (s *syncer) syncNodes(ctx context.Context) error {
 	}
 	s.savedInventory, s.confirmed = inventory, time.Now()
 	s.inventoryRead.Store(true)
-	s.wake()
+	s.nodes.paceBy(len(inventory.Nodes), pacePerNode)
+	s.plan.notice()
+	s.cordons.wake()
 	return nil
 }
 
@@ -147,6 +154,7 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 		// Without the jobs, an apply would divide the surplus as if there were no demand.
 		return s.keepReport(ctx, state, err.Error())
 	}
+	s.plan.paceBy(len(jobs), pacePerJob)
 	before := state
 	if state, err = s.storeJobs(ctx, state, jobs); err != nil {
 		return fmt.Errorf("store the jobs: %w", err)
@@ -197,6 +205,9 @@ func (s *syncer) keepReport(ctx context.Context, state *domain.State, jobsUnread
 }
 
 func (s *syncer) report(ctx context.Context, state *domain.State, report domain.ApplyReport) error {
+	if err := ctx.Err(); err != nil { // what a stop cut short says nothing about the scheduler
+		return err
+	}
 	if len(report.Repaired) > 0 || !report.SameOutcome(state.Cluster.Report) {
 		if report.Failure != "" || len(report.Failed) > 0 {
 			s.Log.Warn("the scheduler refused the plan", "revision", report.Revision, "failure", report.Failure, "queues", report.Failed)

@@ -35,7 +35,7 @@ func (ps *Pods) Charge(keys []string, count domain.Amount, largest domain.Amount
 		}
 	}
 	if domain.Amount(len(covered)) > count {
-		slices.SortStableFunc(covered, func(a, b *pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		slices.SortStableFunc(covered, func(a, b *pod) int { return a.created.Compare(b.created) })
 		surplus = append(surplus, covered[count:]...)
 	}
 	ps.surplus = append(ps.surplus, surplus...)
@@ -79,7 +79,7 @@ func (ps *Pods) Audit(now time.Time) (gated []Stalled) {
 			origin := p.origin
 			origin.Owner = cmp.Or(origin.Owner, Owner{"Pod", p.Name})
 			gated = append(gated, Stalled{
-				ID: "pod:" + p.Name, Namespace: p.Namespace, Origin: origin, Since: p.CreationTimestamp.UTC(), Requests: ps.sizes.of(p, domain.GPUs{}, nil),
+				ID: "pod:" + p.Name, Namespace: p.Namespace, Origin: origin, Since: p.created, Requests: ps.sizes.of(p, domain.GPUs{}, nil),
 			})
 		}
 	}

@@ -73,7 +73,7 @@ func (ps *Pods) Refused(namespace string, except []metav1.OwnerReference, now ti
 	}
 	for _, p := range ps.mirror.pods.cache.All() {
 		if p.Namespace == namespace {
-			if event := latest[p.origin.Owner]; event != nil && p.CreationTimestamp.After(event.last) {
+			if event := latest[p.origin.Owner]; event != nil && p.created.After(event.last) {
 				delete(latest, p.origin.Owner)
 			}
 		}

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"errors"
+	"reflect"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,11 +15,13 @@ import (
 )
 
 // fill has a feed read the items, in place of what its cluster has.
-func fill[T metav1.Object](t *testing.T, f *feed[T], items ...T) {
+func fill[T any](t *testing.T, f *feed[T], items ...T) {
 	t.Helper()
 	list, byName := &metav1.PartialObjectMetadataList{}, map[string]T{}
 	for _, item := range items {
-		list.Items, byName[item.GetName()] = append(list.Items, metav1.PartialObjectMetadata{ObjectMeta: identity(item)}), item
+		field := reflect.ValueOf(item).Elem().FieldByName
+		name := metav1.ObjectMeta{Namespace: field("Namespace").String(), Name: field("Name").String()}
+		list.Items, byName[name.Name] = append(list.Items, metav1.PartialObjectMetadata{ObjectMeta: name}), item
 	}
 	spec := f.feedSpec
 	spec.source = &cache.ListWatch{

@@ -237,6 +237,7 @@ func readReadiness(conditions []corev1.NodeCondition) (ready bool, cause string)
 	return false, "The node has not reported whether it is ready."
 }
 
+// readLabels returns the same map if it is fit to store. Neither is modified afterwards.
 func readLabels(labels map[string]string) map[string]string {
 	if len(labels) == 0 {
 		return nil
@@ -244,6 +245,9 @@ func readLabels(labels map[string]string) map[string]string {
 	read := make(map[string]string, len(labels))
 	for key, value := range labels {
 		read[textfile.Storable(key)] = textfile.Storable(value)
+	}
+	if maps.Equal(read, labels) {
+		return labels
 	}
 	return read
 }

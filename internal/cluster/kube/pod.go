@@ -9,8 +9,7 @@ import (
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/lru"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -24,11 +23,12 @@ type JobOf func(*corev1.Pod) string
 
 // pod is the little that is kept of one.
 type pod struct {
-	// ObjectMeta has the pod's identity and the time of its creation.
-	metav1.ObjectMeta
-	job    string
-	origin Origin
-	role   domain.PodRole
+	Namespace, Name string
+	UID             types.UID
+	created         time.Time
+	job             string
+	origin          Origin
+	role            domain.PodRole
 	// node is empty while the pod has none, and once it has ended.
 	node      string
 	demand    *demand
@@ -49,8 +49,8 @@ type pod struct {
 }
 
 func (jobOf JobOf) keep(whole *corev1.Pod) *pod {
-	p := &pod{ObjectMeta: identity(whole), role: domain.PodOutside, origin: Origin{Owner: OwnerOf(whole)}}
-	p.CreationTimestamp, p.leaving = whole.CreationTimestamp, whole.DeletionTimestamp != nil
+	p := &pod{Namespace: whole.Namespace, Name: whole.Name, role: domain.PodOutside, origin: Origin{Owner: OwnerOf(whole)}}
+	p.created, p.leaving = whole.CreationTimestamp.UTC(), whole.DeletionTimestamp != nil
 	if _, isStatic := whole.Annotations[corev1.MirrorPodAnnotationKey]; isStatic {
 		p.role = domain.PodStatic
 	} else if p.origin.Kind == "DaemonSet" {
@@ -76,17 +76,10 @@ func (jobOf JobOf) keep(whole *corev1.Pod) *pod {
 }
 
 // knownDemands has what was read lately. A demand would be much of a pod's memory, and few differ.
-var knownDemands = lru.New(4096)
+var knownDemands = NewSharer[*demand]()
 
 func shareDemand(d demand) *demand {
-	key := fmt.Sprintf("%#v", d) // which sorts a map
-	cached, _ := knownDemands.Get(key)
-	shared, known := cached.(*demand)
-	if !known {
-		shared = &d
-		knownDemands.Add(key, shared)
-	}
-	return shared
+	return knownDemands.Share(fmt.Sprintf("%#v", d), &d) // which sorts a map
 }
 
 // sizes remembers what demands come to on kinds of cards, so that equal pods share one map.

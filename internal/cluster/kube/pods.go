@@ -243,8 +243,8 @@ func (ps *Pods) place(job *domain.Job, p *pod, node string) {
 func (j JobPods) refusal(job *domain.Job, owners []metav1.OwnerReference) (reason string) {
 	since := job.Started
 	for _, p := range j.unfinished {
-		if p.CreationTimestamp.After(since) {
-			since = p.CreationTimestamp.Time
+		if p.created.After(since) {
+			since = p.created
 		}
 	}
 	for _, events := range j.mirror.failedCreates {

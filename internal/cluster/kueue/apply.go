@@ -3,7 +3,6 @@ package kueue
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -21,8 +20,8 @@ var writtenKinds = []*owned.Kind{
 
 // Apply makes the cluster's objects and node labels match the state's plan.
 func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.ApplyReport {
-	workloads, _ := s.workloads.Snapshot() // reconcile reports the error
-	if left := s.pause.lasts(state.Cluster, workloads, time.Now()); left > 0 {
+	_ = s.workloads.Update(s.unfinished, nil) // reconcile reports the error
+	if left := s.pause.lasts(state.Cluster, s.unfinished, time.Now()); left > 0 {
 		s.alarm.in(left)
 		return *s.pause.report
 	}
@@ -34,14 +33,13 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.ApplyReport {
 	report := domain.ApplyReport{Revision: state.Cluster.Revision, Identity: state.Cluster.Identity.Mark()}
 	m := mappingToHandOut(s.clusterName, state)
-	workloads, existing, err := s.snapshot(writtenKinds...)
+	failures, err := s.catchUp(writtenKinds...)
 	packedOthers, othersErr := s.others.Snapshot(otherKinds...)
-	topologies, topologiesErr := s.mirrors.Snapshot(topologyKind)
+	topologiesErr, classesErr := failures[topologyKind], failures[priorityClassKind]
 	if apierrors.IsForbidden(topologiesErr) || apierrors.IsNotFound(topologiesErr) {
 		m.blindAll(blindWithoutRights)
 		topologiesErr = nil
 	}
-	classes, classesErr := s.mirrors.Snapshot(priorityClassKind)
 	if m.lacksPriorities = apierrors.IsForbidden(classesErr); m.lacksPriorities {
 		report.Warnings, classesErr = []string{warnNoPriorities}, nil
 	}
@@ -50,8 +48,9 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 		return report
 	}
 
-	maps.Copy(existing, topologies)
-	maps.Copy(existing, classes)
+	workloads := s.unfinished
+	grant, lackedRights := s.jobRights.Grant(ctx)
+	members, existing := s.resting.awake(m.members(), grant, s.objects, s.inPlace)
 	s.recent.CatchUp(existing)
 	now := m.observe(state, workloads, existing)
 	m.observeTeams(&now, workloads, existing, packedOthers)
@@ -60,8 +59,8 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 	now.lulls = s.lulls
 	root := m.dividedTree(now)
 	keepOrder(root, existing)
-	ownBindings, lackedRights := s.jobRights.Bindings(ctx, state, existing)
-	r := owned.NewReconciliation(s.client, m.owner, append(m.objectsOf(root, now), ownBindings...), existing, waitsFor)
+	wanted := append(m.objectsOf(root, members, now), grant.Bindings(state, existing, s.resting.has)...)
+	r := owned.NewReconciliation(s.client, m.owner, wanted, existing, waitsFor)
 	r.Compare(ctx, s.inPlace)
 	if r.CanProceed() {
 		s.held = heldBelow(root, existing)
@@ -85,6 +84,7 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 	}
 	s.inPlace = r.InPlace()
 	s.recent.Remember(r)
+	s.resting.settle(members, r.Busy(s.recent))
 	r.Report(&report)
 	report.Warnings = slices.Concat(report.Warnings, lackedRights, warnings(workloads, existing), s.claimWarnings(state, workloads), m.blindnessWarnings(), overflowOf(state).warnings,
 		cutWarnings(existing), s.integrations.warnings(state.Plan), keptWarnings(state.Plan), otherWarnings(packedOthers.Unpack(clusterQueueKind)))
@@ -112,7 +112,7 @@ func (m *mapping) observe(state *domain.State, workloads map[owned.Key]*workload
 			now.uncounted[w.id] = true
 		}
 		if _, seen := now.occupied[w.clusterQueue]; !seen {
-			now.occupied[w.clusterQueue] = clusterQueue.GetAnnotations()[queueAnnotation]
+			now.occupied[w.clusterQueue] = clusterQueue.Annotation(queueAnnotation)
 		}
 	}
 	now.offMeter = map[string]map[string]domain.Amounts{}

@@ -70,7 +70,7 @@ func (m *mapping) bindingObjects(found foundQueues) (objects []*owned.Object, bo
 		doors := m.doorsOf(b, found[namespace])
 		bound[namespace] = m.accessTo(b, doors)
 		for _, d := range doors {
-			o := m.localQueue(namespace, d.name, d.lane, d.member)
+			o := localQueueObject(namespace, d.name, m.localQueueSpec(d.lane, d.member), d.lane.queue, d.member)
 			o.Initial = []string{formerAnnotation}
 			if d.name == defaultLocalQueue {
 				o.Annotations[routesAnnotation] = m.routes(doors)

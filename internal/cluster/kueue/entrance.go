@@ -24,7 +24,6 @@ type entrance struct {
 type entrances struct {
 	*mapping
 	objects owned.Copies
-	users   map[string]string // by namespace
 	known   map[entranceKey]entrance
 	guarded []string // in order
 }
@@ -32,7 +31,7 @@ type entrances struct {
 type entranceKey struct{ namespace, localQueue, clusterQueue string }
 
 func (m *mapping) entrances(objects owned.Copies) entrances {
-	return entrances{m, objects, owned.UsersByNamespace(objects), map[entranceKey]entrance{}, listedByPolicy(objects, guardedAnnotation)}
+	return entrances{m, objects, map[entranceKey]entrance{}, listedByPolicy(objects, guardedAnnotation)}
 }
 
 // of reports false for a Workload that is in none of the plan's queues.
@@ -54,15 +53,15 @@ func (es entrances) of(w *workload) (entrance, bool) {
 
 func (es entrances) find(key entranceKey) entrance {
 	localQueue := es.objects[owned.Key{Kind: localQueueKind, Namespace: key.namespace, Name: key.localQueue}]
-	says := annotationsOf(localQueue)
-	queue, user := says[queueAnnotation], says[userAnnotation]
-	if member, isMembers := es.users[key.namespace]; isMembers {
+	queue, user := localQueue.Annotation(queueAnnotation), localQueue.Annotation(userAnnotation)
+	namespace := es.objects[owned.Key{Kind: owned.NamespaceKind, Name: key.namespace}]
+	if member := namespace.Annotation(userAnnotation); member != "" && owned.Namespace(member) == key.namespace {
 		// The LocalQueue may be gone, or be from before they had annotations.
 		named, _, _ := strings.Cut(key.localQueue, ".")
 		queue, user = cmp.Or(queue, named), member
 	}
 	// A running job stays charged where it was admitted, whatever has become of its LocalQueue.
-	queue = cmp.Or(annotationsOf(es.objects[owned.Key{Kind: clusterQueueKind, Name: key.clusterQueue}])[queueAnnotation], queue)
+	queue = cmp.Or(es.objects[owned.Key{Kind: clusterQueueKind, Name: key.clusterQueue}].Annotation(queueAnnotation), queue)
 
 	lanes := es.lanes[queue]
 	i := slices.IndexFunc(lanes, func(l lane) bool { return l.localQueue() == key.localQueue })
@@ -86,13 +85,6 @@ func (es entrances) guardsStamps(namespace string) bool {
 	_, isBound := es.bindings[namespace]
 	_, isGuarded := slices.BinarySearch(es.guarded, namespace)
 	return isBound && isGuarded
-}
-
-func annotationsOf(object *owned.Packed) map[string]string {
-	if object == nil {
-		return nil
-	}
-	return object.GetAnnotations()
 }
 
 func isAllots(clusterQueue string) bool { return strings.HasPrefix(clusterQueue, "allot-") }

@@ -213,7 +213,7 @@ func (r exitReader) explainEviction(exit *domain.Exit, e *eviction) {
 	if v.displacer == "" {
 		return
 	}
-	exit.Eviction.By.Queue = annotationsOf(r.objects[owned.Key{Kind: clusterQueueKind, Name: v.clusterQueue}])[queueAnnotation]
+	exit.Eviction.By.Queue = r.objects[owned.Key{Kind: clusterQueueKind, Name: v.clusterQueue}].Annotation(queueAnnotation)
 	deleted, _ := r.deleted.Get(v.displacer)
 	w, _ := deleted.(*workload)
 	if w = cmp.Or(r.byUID()[v.displacer], w); w == nil {

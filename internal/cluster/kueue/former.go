@@ -16,7 +16,7 @@ func (m *mapping) formerFlavors(objects owned.Copies) (flavors []*flavor) {
 		if k.Kind != flavorKind {
 			continue
 		}
-		p := m.pools[object.GetAnnotations()[poolAnnotation]]
+		p := m.pools[object.Annotation(poolAnnotation)]
 		if p != nil && !slices.ContainsFunc(p.flavors(), func(f *flavor) bool { return f.name == k.Name }) {
 			flavors = append(flavors, &flavor{name: k.Name, pool: p.Name})
 		}

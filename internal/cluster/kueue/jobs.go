@@ -49,19 +49,17 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 
 // startReading returns a reader of the cluster as it is now, with its unfinished Workloads and its pods.
 func (s *Scheduler) startReading(state *domain.State) (jobReader, map[owned.Key]*workload, *kube.Pods, error) {
-	workloads, objects, err := s.snapshot(owned.NamespaceKind, localQueueKind, clusterQueueKind, flavorKind)
-	if err != nil {
+	// Without the admission policy, no stamp is believed.
+	if _, err := s.catchUp(owned.NamespaceKind, localQueueKind, clusterQueueKind, flavorKind); err != nil {
 		return jobReader{}, nil, nil, err
 	}
 	pods, err := s.source.Pods(state.Capacity)
 	if err != nil {
 		return jobReader{}, nil, nil, err
 	}
-	policy, _ := s.mirrors.Snapshot(owned.PolicyKind, owned.PolicyBindingKind) // without it, no stamp is believed
-	maps.Copy(objects, policy)
-	r := newJobReader(state, objects)
+	r := newJobReader(state, s.objects)
 	r.trainJobStamps, _ = s.trainJobStamps.Snapshot() // a cluster need not serve them
-	return r, workloads, pods, nil
+	return r, s.unfinished, pods, nil
 }
 
 // jobReader turns Workloads into jobs, for one round.

@@ -83,7 +83,9 @@ type activity struct {
 }
 
 // objects returns all that the cluster needs, each after what it depends on.
-func (m *mapping) objects(now activity) []*owned.Object { return m.objectsOf(m.dividedTree(now), now) }
+func (m *mapping) objects(now activity) []*owned.Object {
+	return m.objectsOf(m.dividedTree(now), m.members(), now)
+}
 
 func (m *mapping) dividedTree(now activity) *branch {
 	root := m.growTree(now)
@@ -91,11 +93,11 @@ func (m *mapping) dividedTree(now activity) *branch {
 	return root
 }
 
-func (m *mapping) objectsOf(root *branch, now activity) []*owned.Object {
+func (m *mapping) objectsOf(root *branch, members map[string]member, now activity) []*owned.Object {
 	localQueues, bound := m.bindingObjects(now.found)
 	return slices.Concat(
 		m.priorityClassObjects(), m.topologyObjects(), m.flavorObjects(now.siteTolerations), m.treeObjects(root),
-		[]*owned.Object{probeObject(now.siteTolerations.annotations())}, m.policyObjects(bound), m.memberObjects(now.users),
+		[]*owned.Object{probeObject(now.siteTolerations.annotations())}, m.policyObjects(bound), memberObjects(members, now.users),
 		localQueues, m.passThroughObjects(now),
 	)
 }

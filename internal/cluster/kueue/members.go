@@ -2,6 +2,7 @@ package kueue
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,49 +44,93 @@ func memberRules() []rbacv1.PolicyRule {
 	}
 }
 
-// memberObjects returns each member's namespace and what is in it. A former
-// member's namespace may hold their data, so it stays, open to no queue.
-func (m *mapping) memberObjects(formerUsers []string) []*owned.Object {
-	queuesOf := map[string][]string{}
-	for _, user := range formerUsers {
-		queuesOf[user] = nil
-	}
-	for _, name := range domain.SortedNames(m.plan.Queues) {
-		for _, user := range m.plan.Queues[name].Members {
-			queuesOf[user] = append(queuesOf[user], name)
-		}
-	}
+// member is all that the objects in a user's namespace follow from. A former member
+// has no seats: their namespace may hold their data, so it stays, open to no queue.
+type member struct {
+	// subject is the cluster's name for the user.
+	user, subject string
+	seats         []seat
+}
 
-	objects := []*owned.Object{memberRole()}
-	for _, user := range domain.SortedNames(queuesOf) {
-		namespace := m.namespace(user, queuesOf[user])
-		objects = append(objects, namespace)
-		for _, queue := range queuesOf[user] {
-			for _, l := range m.lanes[queue] {
-				localQueue := m.localQueue(namespace.Name, l.localQueue(), l, user)
-				localQueue.Needs = append(localQueue.Needs, namespace.Key)
-				objects = append(objects, localQueue)
+// seat is one of a member's LocalQueues, and what their namespace tells the admission policy about it.
+type seat struct {
+	queue, name string
+	spec        localQueueSpec
+	open, hami  bool
+	maxRunTime  domain.Duration
+}
+
+func (mb member) equal(other member) bool {
+	return mb.user == other.user && mb.subject == other.subject && slices.Equal(mb.seats, other.seats)
+}
+
+// members returns those of the plan, by namespace.
+func (m *mapping) members() map[string]member {
+	members := map[string]member{}
+	for _, name := range domain.SortedNames(m.plan.Queues) {
+		queue := m.plan.Queues[name]
+		common, hasPolicies := m.seatsOf(name, ""), queue.HasUserPolicies()
+		for _, user := range queue.Members {
+			namespace, seats := owned.Namespace(user), common
+			if hasPolicies || queue.HoldsMember(user) {
+				seats = m.seatsOf(name, user)
 			}
+			if earlier, has := members[namespace]; has {
+				seats = slices.Concat(earlier.seats, seats)
+			}
+			members[namespace] = member{user, m.identity.User(user), seats}
 		}
-		if len(queuesOf[user]) > 0 {
-			objects = append(objects, owned.MemberBinding(namespace, m.identity.User(user), memberRoleName, policyName))
+	}
+	return members
+}
+
+func (m *mapping) seatsOf(name, user string) []seat {
+	queue, seats := m.plan.Queues[name], make([]seat, len(m.lanes[name]))
+	for i, l := range m.lanes[name] {
+		seats[i] = seat{name, l.localQueue(), m.localQueueSpec(l, user), queue.State != domain.QueueDraining, m.reachesHAMi(l), queue.MaxRunTime}
+	}
+	return seats
+}
+
+// memberObjects returns the namespaces of some members and of those users who are none any longer, and what is in them.
+func memberObjects(members map[string]member, users []string) []*owned.Object {
+	all := maps.Clone(members)
+	for _, user := range users {
+		if _, isMember := all[owned.Namespace(user)]; !isMember {
+			all[owned.Namespace(user)] = member{user: user}
 		}
+	}
+	objects := []*owned.Object{memberRole()}
+	for _, mb := range slices.SortedFunc(maps.Values(all), func(a, b member) int { return strings.Compare(a.user, b.user) }) {
+		objects = append(objects, mb.objects()...)
 	}
 	return objects
 }
 
-func (m *mapping) namespace(user string, queues []string) *owned.Object {
-	var open, hami []string
+func (mb member) objects() []*owned.Object {
+	namespace := mb.namespace()
+	objects := []*owned.Object{namespace}
+	for _, s := range mb.seats {
+		o := localQueueObject(namespace.Name, s.name, s.spec, s.queue, mb.user)
+		o.Needs = append(o.Needs, namespace.Key)
+		objects = append(objects, o)
+	}
+	if len(mb.seats) > 0 {
+		objects = append(objects, owned.MemberBinding(namespace, mb.subject, memberRoleName, policyName))
+	}
+	return objects
+}
+
+func (mb member) namespace() *owned.Object {
+	var queues, open, hami []string
 	var limits runTimes
-	for _, queue := range queues {
-		for _, l := range m.lanes[queue] {
-			if m.plan.Queues[queue].State != domain.QueueDraining {
-				open = append(open, l.localQueue())
-			}
-			limits = limits.with(l.localQueue(), m.plan.Queues[queue])
-			if m.reachesHAMi(l) {
-				hami = append(hami, l.localQueue())
-			}
+	for _, s := range mb.seats {
+		queues, limits = append(queues, s.queue), limits.with(s.name, s.maxRunTime)
+		if s.open {
+			open = append(open, s.name)
+		}
+		if s.hami {
+			hami = append(hami, s.name)
 		}
 	}
 	annotations := map[string]string{
@@ -93,7 +138,7 @@ func (m *mapping) namespace(user string, queues []string) *owned.Object {
 		hamiQueuesAnnotation: strings.Join(hami, ","),
 	}
 	limits.annotate(annotations)
-	return owned.MemberNamespace(user, queues, annotations)
+	return owned.MemberNamespace(mb.user, slices.Compact(queues), annotations)
 }
 
 // reachesHAMi reports whether Kueue could put one of the lane's jobs on cards that HAMi shares.
@@ -104,8 +149,8 @@ func (m *mapping) reachesHAMi(l lane) bool {
 	})
 }
 
-// localQueue returns a way into a lane, for one member or, if member is empty, for several.
-func (m *mapping) localQueue(namespace, name string, l lane, member string) *owned.Object {
+// localQueueSpec is that of a way into a lane, for one member or, if member is empty, for several.
+func (m *mapping) localQueueSpec(l lane, member string) localQueueSpec {
 	queue := m.plan.Queues[l.queue]
 	spec := localQueueSpec{ClusterQueue: l.clusterQueue(""), StopPolicy: stopNone}
 	if queue.HasUserPolicies() {
@@ -114,7 +159,11 @@ func (m *mapping) localQueue(namespace, name string, l lane, member string) *own
 	if m.plan.IsHeld(l.queue) || queue.HoldsMember(member) {
 		spec.StopPolicy = stopHold
 	}
-	annotations := map[string]string{queueAnnotation: l.queue}
+	return spec
+}
+
+func localQueueObject(namespace, name string, spec localQueueSpec, queue, member string) *owned.Object {
+	annotations := map[string]string{queueAnnotation: queue}
 	if member != "" {
 		annotations[userAnnotation] = member
 	}
@@ -123,7 +172,7 @@ func (m *mapping) localQueue(namespace, name string, l lane, member string) *own
 		Annotations: annotations,
 		Body:        owned.WithSpec[localQueueSpec]{Spec: spec},
 		Needs:       []owned.Key{{Kind: clusterQueueKind, Name: spec.ClusterQueue}},
-		Queues:      []string{l.queue},
+		Queues:      []string{queue},
 	}
 }
 

@@ -121,7 +121,7 @@ func listedByPolicy(objects owned.Copies, annotation string) []string {
 	if objects[owned.Key{Kind: owned.PolicyBindingKind, Name: policyName}] == nil {
 		return nil
 	}
-	return strings.Fields(annotationsOf(objects[owned.Key{Kind: owned.PolicyKind, Name: policyName}])[annotation])
+	return strings.Fields(objects[owned.Key{Kind: owned.PolicyKind, Name: policyName}].Annotation(annotation))
 }
 
 func cutWarnings(objects owned.Copies) (warnings []string) {

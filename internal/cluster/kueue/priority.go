@@ -80,9 +80,9 @@ func keepOrder(root *branch, existing owned.Copies) {
 	for b := range root.all() {
 		outranks := b.outranksSome()
 		wouldEvict := func(job *domain.Job) bool { return outranks(job) && job.Priority != domain.PriorityUrgent }
-		if live := existing[b.Key]; live != nil && live.GetAnnotations()[turnAnnotation] == "" && slices.ContainsFunc(b.jobs, wouldEvict) {
+		if live := existing[b.Key]; live != nil && live.Annotation(turnAnnotation) == "" && slices.ContainsFunc(b.jobs, wouldEvict) {
 			policy, _, _ := unstructured.NestedString(live.Unpack().Object, "spec", "preemption", "withinClusterQueue")
-			b.keepsOrder = cmp.Or(live.GetAnnotations()[disarmedAnnotation], policy) != preemptLower
+			b.keepsOrder = cmp.Or(live.Annotation(disarmedAnnotation), policy) != preemptLower
 		}
 	}
 }

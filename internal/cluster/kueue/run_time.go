@@ -41,11 +41,11 @@ func (w *workload) inLastRun(stored time.Time) *workload {
 // runTimes lists the limits of a namespace's LocalQueues, each as "name=seconds".
 type runTimes []string
 
-func (r runTimes) with(localQueue string, queue domain.Queue) runTimes {
-	if queue.MaxRunTime == 0 {
+func (r runTimes) with(localQueue string, limit domain.Duration) runTimes {
+	if limit == 0 {
 		return r
 	}
-	return append(r, localQueue+"="+strconv.FormatInt(int64(queue.MaxRunTime), 10))
+	return append(r, localQueue+"="+strconv.FormatInt(int64(limit), 10))
 }
 
 func (r runTimes) annotate(annotations map[string]string) {
@@ -56,7 +56,7 @@ func (r runTimes) annotate(annotations map[string]string) {
 
 func (m *mapping) runTimesOf(doors []door) (limits runTimes) {
 	for _, d := range doors {
-		limits = limits.with(d.name, m.plan.Queues[d.lane.queue])
+		limits = limits.with(d.name, m.plan.Queues[d.lane.queue].MaxRunTime)
 	}
 	return limits
 }

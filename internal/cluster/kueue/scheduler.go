@@ -22,7 +22,7 @@ import (
 var errNotInstalled = errors.New("the cluster does not serve " + kueueAPI.String() + ": install Kueue 0.17 or later")
 
 // Scheduler is a connection to a cluster that runs Kueue, or will.
-// Its Jobs and Apply must not be called at the same time.
+// Its Jobs, Exits and Apply must not be called at the same time.
 type Scheduler struct {
 	owned.Stamper
 	client      dynamic.Interface
@@ -32,6 +32,10 @@ type Scheduler struct {
 	// mirrors has Allot's own objects, and others the queues of anyone else.
 	mirrors, others owned.Mirrors
 
+	// These two are the mirrors' views, as of the latest catchUp.
+	unfinished map[owned.Key]*workload
+	objects    owned.Copies
+	resting    resting
 	// inPlace has the objects that were last known to exist, so that a deletion is seen as one.
 	inPlace   map[owned.Key]bool
 	recent    owned.Recent
@@ -77,7 +81,11 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 		client:      client,
 		source:      nodes,
 		clusterName: clusterName,
-		workloads:   owned.NewMirror(client, workloadKind, metav1.ListOptions{}, keepWorkload).WithHistory((*workload).isFinished, history.step),
+		workloads:   owned.NewMirror(client, workloadKind, metav1.ListOptions{}, keepWorkload).WithHistory((*workload).isFinished, history.step).WithView(),
+		unfinished:  map[owned.Key]*workload{},
+		objects:     owned.Copies{},
+		resting:     resting{members: map[string]member{}},
+		inPlace:     map[owned.Key]bool{},
 		history:     history,
 		jobRights:   owned.NewJobRights(client, jobsRoleName, rightsFile),
 		mirrors:     owned.Mirrors{},
@@ -100,6 +108,7 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 	// Allot may read only these, by name, of their kinds.
 	s.mirrors.AddNamed(client, memberRoleName, owned.RoleKind)
 	s.mirrors.AddNamed(client, policyName, owned.PolicyKind, owned.PolicyBindingKind)
+	s.mirrors.WithView()
 	for _, k := range otherKinds {
 		s.others[k] = owned.NewMirror(client, k, owned.Unmarked(owned.Owner(clusterName)), owned.Pack)
 	}
@@ -122,17 +131,19 @@ func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 	group.Wait()
 }
 
-// snapshot returns the unfinished Workloads and Allot's own objects of some kinds.
-func (s *Scheduler) snapshot(kinds ...*owned.Kind) (map[owned.Key]*workload, owned.Copies, error) {
-	objects, objectsErr := s.mirrors.Snapshot(kinds...)
-	_, othersErr := s.others.Snapshot()
-	if errors.Is(objectsErr, cluster.ErrNotSynced) || othersErr != nil {
-		return nil, nil, cluster.ErrNotSynced
+// catchUp brings the views up to date. It fails if that cannot be done for the Workloads
+// or for one of the needed kinds, and returns why any other kind is left out.
+func (s *Scheduler) catchUp(needed ...*owned.Kind) (failures map[*owned.Kind]error, err error) {
+	err = s.workloads.Update(s.unfinished, nil)
+	failures, objectsErr := s.mirrors.Update(s.objects, s.resting.stir)
+	if _, othersErr := s.others.Snapshot(); objectsErr != nil || othersErr != nil {
+		return nil, cluster.ErrNotSynced
 	}
-	workloads, err := s.workloads.Snapshot()
-	err = cmp.Or(err, objectsErr)
+	for _, k := range needed {
+		err = cmp.Or(err, failures[k])
+	}
 	if apierrors.IsNotFound(err) {
 		err = errNotInstalled
 	}
-	return workloads, objects, err
+	return failures, err
 }

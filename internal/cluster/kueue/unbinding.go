@@ -124,7 +124,7 @@ func (m *mapping) observeTeams(now *activity, workloads map[owned.Key]*workload,
 		if _, bound := m.bindings[k.Namespace]; !bound {
 			w.addResourcesTo(asked)
 		} else if localQueue := own[owned.Key{Kind: localQueueKind, Namespace: k.Namespace, Name: w.localQueue}]; localQueue != nil {
-			now.shared[w.id] = localQueue.GetAnnotations()[userAnnotation] == ""
+			now.shared[w.id] = localQueue.Annotation(userAnnotation) == ""
 		}
 	}
 	now.passedResources = domain.SortedNames(asked)
@@ -166,7 +166,7 @@ func (s *sweeper) sweep(ctx context.Context, found foundQueues, workloads map[ow
 	}
 	looked, dormant := map[owned.Key]time.Time{}, newDormantWork(s.client)
 	for k, packed := range own {
-		if k.Kind != localQueueKind || owned.IsMemberNamespace(k.Namespace) || named[k] || packed.GetAnnotations()[leftOverAnnotation] == "" {
+		if k.Kind != localQueueKind || owned.IsMemberNamespace(k.Namespace) || named[k] || packed.Annotation(leftOverAnnotation) == "" {
 			continue
 		}
 		switch last, seen := s.looked[k]; {

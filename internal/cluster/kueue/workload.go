@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/lru"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster/kube"
@@ -72,7 +71,7 @@ func (w *workload) lacksLocalQueue() bool {
 type podTemplate struct{ podSets []podSet }
 
 // knownTemplates has what was read lately. A pod's spec is most of a workload's memory, and few differ.
-var knownTemplates = lru.New(4096)
+var knownTemplates = kube.NewSharer[*podTemplate]()
 
 func shareTemplate(sets []podSet) *podTemplate {
 	var key []byte
@@ -80,13 +79,7 @@ func shareTemplate(sets []podSet) *podTemplate {
 		spec, _ := set.spec.Marshal() // a spec that was just decoded encodes
 		key = fmt.Appendf(key, "%d %q %q %t %d %s", set.count, set.flavors, set.within, set.pinned, len(spec), spec)
 	}
-	cached, _ := knownTemplates.Get(string(key))
-	shared, known := cached.(*podTemplate)
-	if !known {
-		shared = &podTemplate{sets}
-		knownTemplates.Add(string(key), shared)
-	}
-	return shared
+	return knownTemplates.Share(string(key), &podTemplate{sets})
 }
 
 // podSet is a number of equal pods.

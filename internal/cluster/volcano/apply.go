@@ -30,7 +30,8 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 
 	queues := queueObjects(state)
 	queues = append(queues, now.retiredQueues(queues)...)
-	ownBindings, lackedRights := s.jobRights.Bindings(ctx, state, now.copies)
+	grant, lackedRights := s.jobRights.Grant(ctx)
+	ownBindings := grant.Bindings(state, now.copies, nil)
 	racks, unwrittenRacks := s.hyperNodes(state, now.copies)
 	r := newReconciliation(s, slices.Concat(memberObjects(state, s.owner, owned.UsersWithNamespace(now.copies)), queues, racks, ownBindings), now)
 	r.Compare(ctx, s.inPlace)

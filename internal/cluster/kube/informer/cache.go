@@ -34,22 +34,25 @@ type Cache[T any] struct {
 	options   Options[T]
 	example   runtime.Object
 	transform func(runtime.Object) (runtime.Object, error)
-	state     atomic.Pointer[state]
+	state     atomic.Pointer[state[T]]
 	// stepping is set while the steps that a list reveals are being told.
 	stepping atomic.Bool
+	journals bool
 }
 
 // state is the last complete copy, and why it is not current.
-type state struct {
+type state[T any] struct {
 	store cache.Indexer
-	err   error
+	// journal is nil unless the cache keeps one.
+	journal *journal[T]
+	err     error
 }
 
 // New returns an empty cache, which [Cache.Run] fills. As each object arrives, keep cuts
 // it down to an item, or returns false to leave it out. Items are shared between readers.
 func New[O, T any, P Object[O]](keep func(P) (T, bool), options Options[T]) *Cache[T] {
 	c := &Cache[T]{options: options, example: P(new(O)), transform: toEntry(keep)}
-	c.state.Store(&state{store: cache.NewIndexer(cache.MetaNamespaceKeyFunc, c.indexers()), err: cluster.ErrNotSynced})
+	c.state.Store(&state[T]{store: cache.NewIndexer(cache.MetaNamespaceKeyFunc, c.indexers()), err: cluster.ErrNotSynced})
 	return c
 }
 

@@ -109,15 +109,24 @@ func (c *Cache[T]) follow(ctx context.Context, listener Listener[T]) error {
 	)
 	conn.hasListed = func() bool { return informer.LastSyncResourceVersion() != "" }
 	store := informer.GetIndexer()
+	var heard *journal[T]
+	if c.journals {
+		heard = &journal[T]{}
+	}
 	changed := func(before, after any) {
-		if c.state.Load().store == store { // Reset stands for all that came before the switch
+		// Reset stands for all that came before the switch. A step is told before the journal shows it.
+		if c.state.Load().store == store {
 			listener.step(before, after, false)
+		}
+		if heard.note(before, after); c.state.Load().store == store {
 			listener.Changed(itemsOf[T](before, after))
 		}
 	}
-	_, handlerErr := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+	handler, handlerErr := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(added any, isInList bool) {
-			if !isInList {
+			if isInList {
+				heard.note(nil, added)
+			} else {
 				changed(nil, added)
 			}
 		},
@@ -130,10 +139,10 @@ func (c *Cache[T]) follow(ctx context.Context, listener Listener[T]) error {
 	running.Go(func() { informer.RunWithContext(ctx) })
 
 	// A list without a watch would be out of date at once.
-	isCurrent := func(context.Context) (bool, error) { return conn.watching.Load() && informer.HasSynced(), nil }
+	isCurrent := func(context.Context) (bool, error) { return conn.watching.Load() && handler.HasSynced(), nil }
 	if wait.PollUntilContextCancel(ctx, syncPollPeriod, false, isCurrent) == nil {
 		c.stepping.Store(true)
-		listener.stepAll(c.state.Swap(&state{store: store}).store, store)
+		listener.stepAll(c.state.Swap(&state[T]{store: store, journal: heard}).store, store)
 		c.stepping.Store(false)
 		listener.Reset()
 	}
@@ -148,7 +157,7 @@ func (c *Cache[T]) transformAny(object any) (any, error) {
 
 func (c *Cache[T]) fail(err error, listener Listener[T]) {
 	before := c.state.Load()
-	c.state.Store(&state{store: before.store, err: err})
+	c.state.Store(&state[T]{store: before.store, err: err})
 	if before.err == nil || before.err.Error() != err.Error() {
 		listener.Reset()
 	}

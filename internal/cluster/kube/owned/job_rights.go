@@ -3,6 +3,7 @@ package owned
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -35,55 +36,84 @@ func NewJobRights(client dynamic.Interface, role, file string) *JobRights {
 	return &JobRights{client: client, role: role, file: file, Mirror: NewMirror(client, RoleKind, metav1.ListOptions{FieldSelector: "metadata.name=" + role}, exists)}
 }
 
-// Bindings returns the role bindings that the state calls for, or a warning if Allot cannot have them.
-// While it cannot tell which, it takes those that exist out of the copies, so that they are left alone.
-func (j *JobRights) Bindings(ctx context.Context, state *domain.State, existing Copies) (bindings []*Object, warnings []string) {
+// Grant is the role that Allot gives itself during one round. The zero value gives none.
+type Grant struct {
+	role string
+	// account is the API server's name for Allot, or empty if it needs no role or cannot have one.
+	account string
+	// unknown is set while Allot cannot tell which.
+	unknown bool
+}
+
+// Grant returns a warning if Allot cannot have its role.
+func (j *JobRights) Grant(ctx context.Context) (_ Grant, warnings []string) {
 	roles, err := j.Snapshot()
 	if err == nil && len(roles) > 0 && j.self == "" {
 		j.self, err = j.whoAmI(ctx)
 	}
-	if err != nil {
-		for k := range existing {
-			if k.Kind == RoleBindingKind && k.Name == j.role {
-				delete(existing, k)
-			}
-		}
-	}
 	switch {
 	case apierrors.IsForbidden(err):
-		return nil, []string{fmt.Sprintf("Allot may not stop, hold or reorder jobs, or read their logs; apply `%s` again.", j.file)}
+		return Grant{role: j.role, unknown: true}, []string{fmt.Sprintf("Allot may not stop, hold or reorder jobs, or read their logs; apply `%s` again.", j.file)}
 	case err != nil || len(roles) == 0: // credentials that may look for the role and need none are an admin's
-		return nil, nil
+		return Grant{role: j.role, unknown: err != nil}, nil
+	default:
+		return Grant{role: j.role, account: j.self}, nil
 	}
-	for _, namespace := range domain.SortedNames(jobNamespaces(state)) {
-		bindings = append(bindings, &Object{
-			Key: Key{Kind: RoleBindingKind, Namespace: namespace, Name: j.role},
-			Body: roleBindingBody{
-				RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: RoleKind.Name, Name: j.role},
-				Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: j.self}},
-			},
-			Needs: []Key{{Kind: NamespaceKind, Name: namespace}},
-		})
-	}
-	return bindings, nil
 }
 
-// jobNamespaces include a former member's for as long as they have a job in a queue, which someone may have to stop.
-func jobNamespaces(state *domain.State) map[string]bool {
-	namespaces, existing := map[string]bool{}, state.Inventory.Namespaces
+// Bindings returns the role bindings that the state calls for, outside the namespaces that are skipped. Skip may be nil.
+// While Allot cannot tell which, it takes those that exist out of the copies, so that they are left alone.
+func (g Grant) Bindings(state *domain.State, existing Copies, skip func(namespace string) bool) (bindings []*Object) {
+	if g.unknown {
+		maps.DeleteFunc(existing, func(k Key, _ *Packed) bool { return k.Kind == RoleBindingKind && k.Name == g.role })
+	}
+	if g.account == "" {
+		return nil
+	}
+	namespaces := map[string]bool{}
+	for _, namespace := range jobNamespaces(state) {
+		if skip == nil || !skip(namespace) {
+			namespaces[namespace] = true
+		}
+	}
+	for _, namespace := range domain.SortedNames(namespaces) {
+		bindings = append(bindings, g.In(namespace)...)
+	}
+	return bindings
+}
+
+// In returns the role binding for one namespace, if Allot needs any.
+func (g Grant) In(namespace string) []*Object {
+	if g.account == "" {
+		return nil
+	}
+	return []*Object{{
+		Key: Key{Kind: RoleBindingKind, Namespace: namespace, Name: g.role},
+		Body: roleBindingBody{
+			RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: RoleKind.Name, Name: g.role},
+			Subjects: []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: g.account}},
+		},
+		Needs: []Key{{Kind: NamespaceKind, Name: namespace}},
+	}}
+}
+
+// jobNamespaces include a former member's for as long as they have a job in a queue, which someone may have to stop. They may repeat.
+func jobNamespaces(state *domain.State) (namespaces []string) {
+	existing := state.Inventory.Namespaces
 	for _, queue := range state.Plan.Queues {
 		for _, member := range queue.Members {
-			namespaces[Namespace(member)] = true
+			namespaces = append(namespaces, Namespace(member))
 		}
 		for _, bound := range queue.Namespaces {
 			if _, exists := slices.BinarySearch(existing, bound); exists || len(existing) == 0 {
-				namespaces[bound] = true
+				namespaces = append(namespaces, bound)
 			}
 		}
 	}
-	for _, job := range state.Jobs {
-		if IsMemberNamespace(job.Namespace) {
-			namespaces[job.Namespace] = true
+	last := ""
+	for i := range state.Jobs {
+		if namespace := state.Jobs[i].Namespace; namespace != last && IsMemberNamespace(namespace) {
+			namespaces, last = append(namespaces, namespace), namespace
 		}
 	}
 	return namespaces

@@ -24,6 +24,8 @@ type Mirror[T any] struct {
 	// These are nil without WithHistory.
 	isOver  func(T) bool
 	stepped func(informer.Step[T])
+	// inView is set while its view may have any of its objects.
+	inView bool
 }
 
 // NewMirror prepares a copy of the selected objects, which Run fills.

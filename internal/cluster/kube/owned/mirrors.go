@@ -42,11 +42,8 @@ func (ms Mirrors) Run(ctx context.Context, changed func()) {
 
 // Snapshot returns the objects of some kinds, or why there is no current copy.
 func (ms Mirrors) Snapshot(kinds ...*Kind) (Copies, error) {
-	// Waiting for every first answer spares the Apply that follows Jobs from failing at each start.
-	for _, m := range ms {
-		if m.IsStarting() {
-			return nil, cluster.ErrNotSynced
-		}
+	if ms.isStarting() {
+		return nil, cluster.ErrNotSynced
 	}
 	objects := Copies{}
 	var firstErr error
@@ -56,4 +53,14 @@ func (ms Mirrors) Snapshot(kinds ...*Kind) (Copies, error) {
 		firstErr = cmp.Or(firstErr, err)
 	}
 	return objects, firstErr
+}
+
+// isStarting waits for every first answer, which spares the Apply that follows Jobs from failing at each start.
+func (ms Mirrors) isStarting() bool {
+	for _, m := range ms {
+		if m.IsStarting() {
+			return true
+		}
+	}
+	return false
 }

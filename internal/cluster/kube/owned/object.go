@@ -27,6 +27,14 @@ type WithSpec[Spec any] struct {
 // String reads as "ClusterQueue allot-queue-vision".
 func (k Key) String() string { return k.Kind.Name + " " + path.Join(k.Namespace, k.Name) }
 
+// Home is the namespace that the object is, or is in.
+func (k Key) Home() string {
+	if k.Kind == NamespaceKind {
+		return k.Name
+	}
+	return k.Namespace
+}
+
 // Object is something that Allot wants a cluster to have.
 type Object struct {
 	Key

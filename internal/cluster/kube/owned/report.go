@@ -17,6 +17,17 @@ func (r *Reconciliation) InPlace() map[Key]bool {
 	return exists
 }
 
+// Busy returns the homes of the objects that need another look: those that are not in effect, or that the mirrors lag behind.
+func (r *Reconciliation) Busy(recent Recent) map[string]bool {
+	busy := map[string]bool{}
+	for _, t := range slices.Concat(r.targets, r.surplus) {
+		if t.settled == nil || t.settled.waitsFor != "" || t.err != nil || t.drift != "" || recent[t.Key] != nil {
+			busy[t.Home()] = true
+		}
+	}
+	return busy
+}
+
 // Report adds the outcome for each object, giving each queue its first message.
 func (r *Reconciliation) Report(report *domain.ApplyReport) {
 	for _, t := range r.targets {
