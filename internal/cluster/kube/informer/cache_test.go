@@ -50,6 +50,7 @@ func onBothServers(t *testing.T, backOff bool, test func(*testing.T, *server)) {
 					Name: "pods", Source: &cache.ListWatch{ListWithContextFunc: s.list, WatchFuncWithContext: s.watch},
 					Indexes: map[string]func(string) string{"node": func(string) string { return "n" }}, BackOff: backOff,
 				})
+				s.cache.KeepJournal()
 				require.ErrorIs(t, s.cache.Err(), cluster.ErrNotSynced)
 				var running sync.WaitGroup
 				t.Cleanup(running.Wait)
@@ -145,6 +146,39 @@ func TestACacheFollowsWhatItKeeps(t *testing.T) {
 		_, hasA := s.cache.Get("team", "a")
 		_, hasB := s.cache.Get("team", "b")
 		assert.Equal(t, []bool{false, true}, []bool{hasA, hasB})
+	})
+}
+
+func TestAJournalTellsEachChangeOnceAndEachListWhole(t *testing.T) {
+	onBothServers(t, false, func(t *testing.T, s *server) {
+		takes := func(wantAnew bool, want map[string]bool) {
+			t.Helper()
+			changes, anew, err := s.cache.TakeChanges()
+			require.NoError(t, err)
+			kept := map[string]bool{}
+			for name, change := range changes {
+				kept[name.Name] = change.Kept && change.Item == name.Name
+			}
+			assert.Equal(t, want, kept)
+			assert.Equal(t, wantAnew, anew)
+		}
+		takes(true, map[string]bool{"a": true})
+		s.do(func() {
+			s.watcher.Add(s.pod("b"))
+			s.watcher.Delete(s.pod("a"))
+			s.watcher.Modify(s.pod("finished"))
+		})
+		synctest.Wait()
+		takes(false, map[string]bool{"a": false, "b": true})
+		takes(false, map[string]bool{})
+
+		s.refuse(syscall.ECONNREFUSED, syscall.ECONNREFUSED)
+		synctest.Wait()
+		_, _, err := s.cache.TakeChanges()
+		require.ErrorIs(t, err, syscall.ECONNREFUSED)
+		s.do(func() { s.pods, s.listErr, s.watchErr = []string{"c"}, nil, nil })
+		time.Sleep(3 * time.Second)
+		takes(true, map[string]bool{"c": true})
 	})
 }
 
