@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
+	"strconv"
 )
 
 // Amount is an exact, non-negative quantity in the unit of its Resource.
@@ -197,4 +199,18 @@ func (a Amounts) HasAccelerator() bool {
 		}
 	}
 	return false
+}
+
+// Key is the same for equal amounts, and only for those.
+func (a Amounts) Key() string {
+	resources := make([]Resource, 0, 8)
+	for r := range a {
+		resources = append(resources, r)
+	}
+	slices.Sort(resources)
+	key := make([]byte, 0, 128)
+	for _, r := range resources {
+		key = append(strconv.AppendInt(append(append(key, r...), '='), int64(a[r]), 10), 0)
+	}
+	return string(key)
 }

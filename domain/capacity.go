@@ -2,7 +2,6 @@ package domain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync"
 )
@@ -198,7 +197,7 @@ func (p *PoolCapacity) open() {
 // HasNodeFor reports whether any of the pool's nodes could hold the pod if it were
 // healthy and ran no job. A node that the pool can add counts too.
 func (p *PoolCapacity) HasNodeFor(pod Amounts) bool {
-	size := fmt.Sprint(pod)
+	size := pod.Key()
 	answer, _ := p.hasNodeFor.Load(size)
 	if has, known := answer.(bool); known {
 		return has

@@ -54,8 +54,8 @@ type Job struct {
 	// Placed has the job's unfinished pods that are on nodes, sorted by node. RunningPods counts those that run.
 	Placed      []Placed `json:"placed,omitempty"`
 	RunningPods Amount   `json:"runningPods,omitempty"`
-	// CardPods names those of them that hold cards, as "namespace/name". Only the worker needs it, so it is not stored.
-	CardPods []string `json:"-"`
+	// CardPods names those of them that hold cards, as "namespace/name".
+	CardPods []string `json:"cardPods,omitempty"`
 	// DonePods counts those of its Pods that have succeeded, with no other in their place.
 	DonePods Amount `json:"donePods,omitempty"`
 	// PlacedAt is when the first pod got a node. It is zero if the scheduler gives quota and nodes in one step.
@@ -104,7 +104,7 @@ func (j *Job) Same(other *Job) bool {
 		j.Tiebreak == other.Tiebreak && j.Priority == other.Priority && j.Rank == other.Rank && j.Pods == other.Pods && j.Paused == other.Paused && j.Message == other.Message && j.Obstacle == other.Obstacle &&
 		j.Kind == other.Kind && j.Part == other.Part && j.Protected == other.Protected && j.Within == other.Within && j.GPUName == other.GPUName && sameMap(j.Selector, other.Selector) &&
 		j.RunningPods == other.RunningPods && j.DonePods == other.DonePods && j.PodReason == other.PodReason && j.Stuck == other.Stuck && slices.EqualFunc(j.Placed, other.Placed, Placed.equal) &&
-		j.MaxRunTime == other.MaxRunTime && j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) &&
+		j.MaxRunTime == other.MaxRunTime && j.Submitted.Equal(other.Submitted) && j.Started.Equal(other.Started) && j.PlacedAt.Equal(other.PlacedAt) && slices.Equal(j.CardPods, other.CardPods) &&
 		(j.Pools == nil) == (other.Pools == nil) && slices.Equal(j.Pools, other.Pools) &&
 		sameMap(j.Requests, other.Requests) && sameMap(j.Pod, other.Pod) && sameMapFunc(j.Charged, other.Charged, sameMap)
 }
@@ -144,18 +144,18 @@ func (j Job) WaitEnded() time.Time {
 	}
 }
 
-// KeepFirstPlacements gives jobs the PlacedAt that they had before under the same admission.
-// The cluster forgets a pod that has ended, and the one in its place is no new start.
-func KeepFirstPlacements(jobs []Job, before []*Job) {
-	placed := make(map[string]*Job, len(before)/2)
-	for _, job := range before {
-		if !job.PlacedAt.IsZero() {
-			placed[job.ID] = job
+// Share returns jobs that were just read from the cluster, with the state's own in place of those that are the same. Each keeps
+// the PlacedAt that it had under the same admission: the cluster forgets a pod that has ended, and the one in its place is no new start.
+func (s *State) Share(jobs []Job) []*Job {
+	shared := make([]*Job, len(jobs))
+	for i, job := range jobs {
+		was := s.Job(job.ID)
+		if was != nil && !was.PlacedAt.IsZero() && was.Started.Equal(job.Started) {
+			job.PlacedAt = was.PlacedAt
+		}
+		if shared[i] = was; was == nil || !was.Same(&job) {
+			shared[i] = new(job)
 		}
 	}
-	for i := range jobs {
-		if was := placed[jobs[i].ID]; was != nil && was.Started.Equal(jobs[i].Started) {
-			jobs[i].PlacedAt = was.PlacedAt
-		}
-	}
+	return shared
 }

@@ -23,10 +23,10 @@ func TestJobsAreCountedByTheirPods(t *testing.T) {
 
 func TestAPodInAnothersPlaceIsNoNewStart(t *testing.T) {
 	first, later := Epoch.Add(time.Minute), Epoch.Add(time.Hour)
-	before := []*domain.Job{{ID: "same", Started: Epoch, PlacedAt: first}, {ID: "again", Started: Epoch, PlacedAt: first}, {ID: "first", Started: Epoch}}
-	jobs := []domain.Job{{ID: "same", Started: Epoch, PlacedAt: later}, {ID: "again", Started: later, PlacedAt: later}, {ID: "first", Started: Epoch, PlacedAt: later}}
-	domain.KeepFirstPlacements(jobs, before)
+	before := Given().WithJobs([]domain.Job{{ID: "again", Started: Epoch, PlacedAt: first}, {ID: "first", Started: Epoch}, {ID: "same", Started: Epoch, PlacedAt: first}})
+	jobs := before.Share([]domain.Job{{ID: "same", Started: Epoch, PlacedAt: later}, {ID: "again", Started: later, PlacedAt: later}, {ID: "first", Started: Epoch, PlacedAt: later}})
 	assert.Equal(t, []time.Time{first, later, later}, []time.Time{jobs[0].WaitEnded(), jobs[1].WaitEnded(), jobs[2].WaitEnded()})
+	assert.Same(t, before.Job("same"), jobs[0])
 }
 
 // podOf makes the latest job one of a Deployment's pods.

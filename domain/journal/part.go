@@ -182,6 +182,7 @@ func (p *Part) describe(s *domain.State, job domain.Job) {
 	job.User = cmp.Or(job.User, p.Job.User)
 	job.Started, job.PlacedAt, job.Charged, job.Placed, job.RunningPods, job.DonePods = time.Time{}, time.Time{}, nil, nil, 0, 0
 	job.Message, job.Obstacle, job.PodReason, job.Stuck, job.Tiebreak = "", "", "", false, ""
+	job.CardPods = nil
 	p.Job = job
 	if h := domain.QueueHolder(job.Queue); s.Plan.Has(h) {
 		p.Tenant = s.Plan.PathOf(h)

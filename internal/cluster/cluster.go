@@ -51,6 +51,12 @@ type Scheduler interface {
 	Apply(ctx context.Context, state *domain.State) domain.ApplyReport
 }
 
+// JobKeeper is what a Scheduler can also be, if it keeps its jobs from round to round and reads only those that change.
+type JobKeeper interface {
+	// KeptJobs is Jobs, as [domain.State.Share] would return them. Nobody may modify them.
+	KeptJobs(state *domain.State) ([]*domain.Job, error)
+}
+
 // Parter is what a Scheduler can also be, if it writes things that only a later Apply would take back.
 type Parter interface {
 	// Part takes them back, since no Apply may follow. It does nothing if there are none, and needs no Watch.

@@ -40,22 +40,22 @@ type Meter interface {
 // cardWatcher is what a syncer remembers of its cluster's cards. None of it is stored,
 // so that the time before a restart, or before another process took over, never counts.
 type cardWatcher struct {
-	// pods has the CardPods of the jobs that were stored last. It is nil until this syncer has stored any.
-	pods atomic.Pointer[map[string][]string]
+	// jobsRead is set once this syncer has stored the jobs.
+	jobsRead atomic.Bool
 	// previous is the time of the latest round, and zero after a break. version is that of the source which it read.
 	previous time.Time
 	version  string
 	due      time.Time
 }
 
-func (w *cardWatcher) keepPods(jobs []domain.Job) {
+func cardPods(state *domain.State) map[string][]string {
 	pods := map[string][]string{}
-	for i := range jobs {
-		if len(jobs[i].CardPods) > 0 {
-			pods[jobs[i].ID] = jobs[i].CardPods
+	for _, job := range state.Jobs {
+		if len(job.CardPods) > 0 {
+			pods[job.ID] = job.CardPods
 		}
 	}
-	w.pods.Store(&pods)
+	return pods
 }
 
 func (s *syncer) cardInterval() time.Duration {
@@ -79,7 +79,7 @@ func (s *syncer) watchCards(ctx context.Context) {
 func (s *syncer) cardRound(ctx context.Context) error {
 	w, started := &s.cards, time.Now()
 	source, err := s.Store.Prometheus(ctx, s.cluster)
-	if err != nil || w.pods.Load() == nil || source.Version == w.version && started.Before(w.due) {
+	if err != nil || !w.jobsRead.Load() || source.Version == w.version && started.Before(w.due) {
 		return err
 	}
 	round := idle.Round{From: w.previous, Now: started.UTC()} // by the wall clock, which goes on while a machine sleeps
@@ -101,7 +101,7 @@ func (s *syncer) cardRound(ctx context.Context) error {
 	if round.State, err = s.Store.State(ctx, s.cluster.Name); err != nil || !round.State.Cluster.Observed() {
 		return err
 	}
-	round.Pods, round.Obstacle = *w.pods.Load(), func(work domain.Work) string { return stopObstacle(round.State, work) }
+	round.Pods, round.Obstacle = cardPods(round.State), func(work domain.Work) string { return stopObstacle(round.State, work) }
 	found := round.Judge(before)
 	if read.Coverage = found.Coverage; !measured { // the source was removed: only the notices are left to cancel
 		found, read = idle.Findings{News: found.News}, idle.Read{}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/allot-project/allot/domain"
@@ -25,13 +26,22 @@ type recorder struct {
 	since, confirmed time.Time
 }
 
+func (s *syncer) readJobs(state *domain.State) ([]*domain.Job, error) {
+	if keeper, keeps := s.scheduler.(cluster.JobKeeper); keeps {
+		return keeper.KeptJobs(state)
+	}
+	jobs, err := s.scheduler.Jobs(state)
+	shared := state.Share(jobs)
+	slices.SortFunc(shared, func(a, b *domain.Job) int { return strings.Compare(a.ID, b.ID) })
+	return shared, err
+}
+
 // storeJobs stores the cluster's jobs with their exits, and returns the state that has them.
-func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []domain.Job) (*domain.State, error) {
+func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []*domain.Job) (*domain.State, error) {
 	// The exits go first, so that no job is taken for gone while its end is known. Without them, the plan must still be applied.
 	unrecorded := s.recordExits(ctx, state)
-	domain.KeepFirstPlacements(jobs, state.Jobs)
-	if !slices.EqualFunc(jobs, state.Jobs, func(job domain.Job, stored *domain.Job) bool { return stored.Same(&job) }) {
-		if err := s.Store.SaveJobs(ctx, s.cluster, jobs); err != nil {
+	if !slices.EqualFunc(jobs, state.Jobs, (*domain.Job).Same) {
+		if err := s.Store.SaveSharedJobs(ctx, s.cluster, jobs); err != nil {
 			return nil, err
 		}
 		stored, err := s.Store.State(ctx, s.cluster.Name)

@@ -146,7 +146,7 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := s.scheduler.Jobs(state)
+	jobs, err := s.readJobs(state)
 	switch {
 	case errors.Is(err, cluster.ErrNotSynced):
 		return nil
@@ -159,7 +159,7 @@ func (s *syncer) syncPlan(ctx context.Context) error {
 	if state, err = s.storeJobs(ctx, state, jobs); err != nil {
 		return fmt.Errorf("store the jobs: %w", err)
 	}
-	s.cards.keepPods(jobs)
+	s.cards.jobsRead.Store(true)
 	if state, err = s.weigh(ctx, before, state, time.Now().UTC()); err != nil {
 		return fmt.Errorf("store the recent use: %w", err)
 	}

@@ -62,18 +62,29 @@ type Stalled struct {
 }
 
 // Audit ends a round in which every job was charged or awaited. It returns the gated pods that no job accounts for.
-func (ps *Pods) Audit(now time.Time) (gated []Stalled) {
-	suspects := ps.surplus
-	for _, key := range ps.mirror.pods.cache.IndexKeys(groupIndex) {
-		if ps.charged[key] {
-			continue
-		}
-		for _, p := range ps.mirror.pods.inGroup(key) {
-			if p.node != "" || p.gated && !ps.awaited[key] {
+func (ps *Pods) Audit(now time.Time) (gated []Stalled) { return ps.Judge(ps.Suspects(), now) }
+
+// Suspect is a marked pod that no job accounts for.
+type Suspect = *pod
+
+// Suspects needs every job of these pods to be charged or awaited.
+func (ps *Pods) Suspects() []Suspect {
+	suspects, namespaces := ps.surplus, []string{ps.namespace}
+	if ps.namespace == "" {
+		namespaces = ps.Namespaces()
+	}
+	for _, namespace := range namespaces {
+		for _, p := range ps.mirror.pods.indexed(namespaceIndex, namespace) {
+			if !ps.charged[p.job] && (p.node != "" || p.gated && !ps.awaited[p.job]) {
 				suspects = append(suspects, p)
 			}
 		}
 	}
+	return suspects
+}
+
+// Judge is Audit for the suspects of all namespaces that have any.
+func (ps *Pods) Judge(suspects []Suspect, now time.Time) (gated []Stalled) {
 	for _, p := range ps.mirror.unaccounted.update(suspects, now, ps.mirror) {
 		if p.gated {
 			origin := p.origin

@@ -50,7 +50,7 @@ func TestMarksDoNotHideAPodThatNoJobAccountsFor(t *testing.T) {
 	var all []*pod
 	add := func(name, job, gpus string, change func(*corev1.Pod)) {
 		p := &corev1.Pod{
-			ObjectMeta: metav1.ObjectMeta{Name: name, GenerateName: job, UID: types.UID(name), CreationTimestamp: metav1.Unix(int64(len(all)), 0)},
+			ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: name, GenerateName: job, UID: types.UID(name), CreationTimestamp: metav1.Unix(int64(len(all)), 0)},
 			Spec: corev1.PodSpec{NodeName: "n", Containers: []corev1.Container{{
 				Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{"nvidia.com/gpu": resource.MustParse(gpus)}},
 			}}},

@@ -13,6 +13,8 @@ import (
 const (
 	nodeIndex  = "node"
 	groupIndex = "group"
+	// namespaceIndex has only the objects that are in a group.
+	namespaceIndex = "namespace"
 )
 
 // feedSpec describes a kind of object that bears on nodes or jobs, and of which a T is kept.
@@ -26,6 +28,8 @@ type feedSpec[T any] struct {
 	// nodeOf names the node that an object bears on, and groupOf the key under which jobs look for it.
 	// Either may be nil, or return "".
 	nodeOf, groupOf func(T) string
+	// byNamespace asks for namespaceIndex.
+	byNamespace bool
 	// stepped may be nil.
 	stepped func(informer.Step[T])
 }
@@ -45,6 +49,14 @@ func newFeed[O, T any, P informer.Object[O]](m *mirror, keep func(P) T, spec fee
 	if spec.groupOf != nil {
 		indexes[groupIndex] = spec.groupOf
 	}
+	if spec.byNamespace {
+		indexes[namespaceIndex] = func(item T) string {
+			if spec.groupOf(item) == "" {
+				return ""
+			}
+			return namespaceOf(item)
+		}
+	}
 	// Pods are dear to list, and many clusters will never serve the optional kinds.
 	options := informer.Options[T]{Name: spec.name, Source: spec.source, Indexes: indexes, BackOff: true}
 	return &feed[T]{feedSpec: spec, mirror: m, cache: informer.New(func(whole P) (T, bool) { return keep(whole), true }, options)}
@@ -62,10 +74,20 @@ func (f *feed[T]) touch(items []T) {
 		if f.nodeOf != nil && f.nodeOf(item) != "" {
 			f.mirror.touch(f.nodeOf(item))
 		}
+		if f.groupOf != nil {
+			f.mirror.stir(namespaceOf(item))
+		}
 		if f.groupOf != nil && f.groupOf(item) != "" {
 			f.mirror.podsChanged.raise()
 		}
 	}
+}
+
+func namespaceOf(item any) string {
+	if object, isNamed := item.(interface{ GetNamespace() string }); isNamed {
+		return object.GetNamespace()
+	}
+	return ""
 }
 
 func (f *feed[T]) reset() {

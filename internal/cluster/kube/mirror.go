@@ -40,6 +40,11 @@ type mirror struct {
 	mu       sync.Mutex
 	stale    sets.Set[string]
 	allStale bool
+	// stirred has the namespaces whose jobs are to be read again.
+	stirred    map[string]bool
+	allStirred bool
+	// sites is as TakeStirred saw them last, and belongs to its caller.
+	sites map[string]site
 
 	// sightings has each node as it was read last. The next mirror takes it over.
 	sightings   map[string]*sighting
@@ -74,6 +79,8 @@ func (s *Source) newMirror() *mirror {
 		failed:      make(chan error, 1),
 		stale:       sets.New[string](),
 		allStale:    true,
+		stirred:     map[string]bool{},
+		allStirred:  true,
 		sightings:   s.sightings,
 		unaccounted: &s.unaccounted,
 		departed:    &s.departed,
@@ -87,7 +94,7 @@ func (s *Source) newMirror() *mirror {
 		nodeOf: (*corev1.Node).GetName,
 	})
 	m.pods = newFeed(m, s.jobOf.keep, feedSpec[*pod]{
-		name: "pods", optional: true,
+		name: "pods", optional: true, byNamespace: true,
 		source: cache.NewListWatchFromClient(core, "pods", metav1.NamespaceAll, fields.Everything()),
 		nodeOf: func(p *pod) string { return p.node }, groupOf: func(p *pod) string { return p.job }, stepped: s.departed.step,
 	})
@@ -137,7 +144,7 @@ func (m *mirror) touch(node string) {
 func (m *mirror) touchAll() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.allStale = true
+	m.allStale, m.allStirred = true, true
 	m.touched.raise()
 	m.podsChanged.raise()
 }

@@ -110,6 +110,8 @@ func sum(a, b domain.Amounts) domain.Amounts {
 	return total
 }
 
+func (p *pod) GetNamespace() string { return p.Namespace }
+
 func (p *pod) key() string { return p.Namespace + "/" + p.Name }
 
 // comparePods puts the queues' pods first, and the daemons last.

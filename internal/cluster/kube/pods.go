@@ -41,6 +41,8 @@ type Pods struct {
 	// claimed has, by node, what claimedOn has answered.
 	claimed map[string]map[string]domain.Amounts
 
+	// namespace is set if these are the pods of one.
+	namespace string
 	// What the round has accounted for, and the pods that it has found to be too many.
 	charged, awaited map[string]bool
 	surplus          []*pod
@@ -87,9 +89,11 @@ func (ps *Pods) Of(keys ...string) JobPods {
 	j := JobPods{Pods: ps}
 	for _, key := range keys {
 		for _, p := range ps.mirror.pods.inGroup(key) {
-			if p.succeeded {
+			switch {
+			case ps.namespace != "" && p.Namespace != ps.namespace:
+			case p.succeeded:
 				j.succeeded++
-			} else if !p.failed {
+			case !p.failed:
 				j.unfinished = append(j.unfinished, p)
 			}
 		}

@@ -20,11 +20,16 @@ func (m *mapping) divideApplications(root *branch, now activity) {
 	for b := range root.all() {
 		if limit, ok := m.maxApplications(b).Get(); ok {
 			stocks[b] = m.stockOf(b, limit, now)
+			for below := range b.all() {
+				below.stocked, below.rests = true, false
+			}
 		}
+	}
+	if len(stocks) == 0 {
+		return
 	}
 	for _, p := range m.pools {
 		m.dividePods(root, p, stocks, now)
-		m.leaveUnlimited(root, p, pods)
 	}
 }
 

@@ -20,8 +20,8 @@ var writtenKinds = []*owned.Kind{
 
 // Apply makes the cluster's objects and node labels match the state's plan.
 func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.ApplyReport {
-	_ = s.workloads.Update(s.unfinished, nil) // reconcile reports the error
-	if left := s.pause.lasts(state.Cluster, s.unfinished, time.Now()); left > 0 {
+	_ = s.workloads.Update(s.census.all, s.noteWorkload) // reconcile reports the error
+	if left := s.pause.lasts(state.Cluster, s.census.notable, time.Now()); left > 0 {
 		s.alarm.in(left)
 		return *s.pause.report
 	}
@@ -48,19 +48,21 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 		return report
 	}
 
-	workloads := s.unfinished
+	notable := s.census.notable
 	grant, lackedRights := s.jobRights.Grant(ctx)
-	members, existing := s.resting.awake(m.members(), grant, s.objects, s.inPlace)
+	members, existing := s.resting.awake(m, grant, s.objects, s.inPlace)
 	s.recent.CatchUp(existing)
-	now := m.observe(state, workloads, existing)
-	m.observeTeams(&now, workloads, existing, packedOthers)
-	s.sweeper.sweep(ctx, now.found, workloads, existing)
-	s.lingerer.extend(now.jobs, time.Now())
-	now.lulls = s.lulls
-	root := m.dividedTree(now)
-	keepOrder(root, existing)
-	wanted := append(m.objectsOf(root, members, now), grant.Bindings(state, existing, s.resting.has)...)
-	r := owned.NewReconciliation(s.client, m.owner, wanted, existing, waitsFor)
+	now := m.observe(state, s.census, existing)
+	m.observeTeams(&now, notable, existing, packedOthers)
+	s.sweeper.sweep(ctx, now.found, notable, existing)
+	s.lingerer.extend(now.jobs, protectedJobs(state), time.Now())
+	now.lulls, now.grove = s.lulls, &s.grove
+	s.grove.prune(m, now, s.census.turnover)
+	clear(s.census.turnover)
+
+	root, evictors, unsettled := m.plantTree(now, existing)
+	wanted := append(m.objectsOf(root, members, now), grant.Bindings(s.jobNamespaces(state, members, existing), unsettled)...)
+	r := owned.NewReconciliation(s.client, m.owner, wanted, unsettled, waitsFor)
 	r.Compare(ctx, s.inPlace)
 	if r.CanProceed() {
 		s.held = heldBelow(root, existing)
@@ -68,15 +70,15 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 		began := time.Now()
 		move := reconciliation{
 			Reconciliation: r, intake: s.intake,
-			inUse: flavorsInUse(workloads), recounter: s.recounter, misread: misread(workloads), guarded: listedByPolicy(existing, guardedAnnotation),
-		}.write(ctx, root, m.evictors(root))
+			inUse: flavorsInUse(s.census.templates), recounter: s.recounter, misread: misread(notable), guarded: listedByPolicy(existing, guardedAnnotation),
+		}.write(ctx, root, evictors)
 		if move.disarmed {
 			s.pause.noteDisarmed(began, time.Now(), move.underWay)
 		}
 		s.nodes.Label(ctx, state.Inventory, m.nodeLabels(), &report)
 		err := s.retrier.retry(ctx, state)
 		if !move.underWay { // or a job could not use the room that is made for it
-			err = cmp.Or(err, s.reclaimer.reclaim(ctx, state, root, workloads))
+			err = cmp.Or(err, s.reclaimer.reclaim(ctx, state, root, s.census))
 		}
 		if err != nil {
 			report.Failure = cmp.Or(report.Failure, err.Error())
@@ -84,43 +86,49 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 	}
 	s.inPlace = r.InPlace()
 	s.recent.Remember(r)
-	s.resting.settle(members, r.Busy(s.recent))
+	settle(root, r.FoundRight, s.inPlace)
+	s.resting.settle(r.Busy(s.recent))
 	r.Report(&report)
-	report.Warnings = slices.Concat(report.Warnings, lackedRights, warnings(workloads, existing), s.claimWarnings(state, workloads), m.blindnessWarnings(), overflowOf(state).warnings,
+	report.Warnings = slices.Concat(report.Warnings, lackedRights, warnings(notable, existing), s.claimWarnings(state, notable), m.blindnessWarnings(), overflowOf(state).warnings,
 		cutWarnings(existing), s.integrations.warnings(state.Plan), keptWarnings(state.Plan), otherWarnings(packedOthers.Unpack(clusterQueueKind)))
 	s.setup.report(ctx, m, s.integrations.ignoresServers(), &report)
 	return report
 }
 
-// observe gathers what the mapping needs to know of the cluster.
-func (m *mapping) observe(state *domain.State, workloads map[owned.Key]*workload, existing owned.Copies) activity {
-	now := activity{jobs: map[string][]*domain.Job{}, admittedBy: map[string]string{}, occupied: map[string]string{}, uncounted: map[string]bool{}}
-	hosts := map[string]bool{}
-	for _, p := range m.pools {
-		hosts[p.host.name] = true
+// plantTree returns the divided tree, the ClusterQueues that could evict while quota moves, and the objects of all but its resting branches.
+func (m *mapping) plantTree(now activity, existing owned.Copies) (root *branch, evictors map[owned.Key]bool, unsettled owned.Copies) {
+	root = m.growTree(now)
+	m.divide(root, now)
+	m.keepOrder(root, existing)
+	evictors = m.evictors(root)
+	unsettled = markResting(root, existing, evictors)
+	m.record(root)
+	return root, evictors, unsettled
+}
+
+// jobNamespaces is owned.JobNamespaces without those of resting members.
+func (s *Scheduler) jobNamespaces(state *domain.State, members map[string]member, existing owned.Copies) []string {
+	namespaces := append(owned.BoundNamespaces(state), domain.SortedNames(members)...)
+	for namespace := range owned.UsersByNamespace(existing) {
+		if from, to := spanOf(state.Jobs, namespace); from < to {
+			namespaces = append(namespaces, namespace)
+		}
 	}
+	return namespaces
+}
+
+// observe gathers what the mapping needs to know of the cluster.
+func (m *mapping) observe(state *domain.State, workloads *census, existing owned.Copies) activity {
+	now := activity{jobs: make(map[string][]*domain.Job, len(state.Plan.Queues)), admittedBy: workloads.admittedBy, occupied: map[string]string{}}
 	for queue := range state.Plan.Queues {
 		now.jobs[queue] = state.Uses.Jobs(queue)
 	}
-	for _, w := range workloads {
-		clusterQueue := existing[owned.Key{Kind: clusterQueueKind, Name: w.clusterQueue}]
-		if clusterQueue == nil || w.clusterQueue == passThroughName {
-			continue
-		}
-		now.admittedBy[w.id] = w.clusterQueue
-		if slices.ContainsFunc(w.podSets, func(set podSet) bool { return !hosts[set.flavors[pods]] }) {
-			now.uncounted[w.id] = true
-		}
-		if _, seen := now.occupied[w.clusterQueue]; !seen {
-			now.occupied[w.clusterQueue] = clusterQueue.Annotation(queueAnnotation)
+	for name := range workloads.admitted {
+		if clusterQueue := existing[owned.Key{Kind: clusterQueueKind, Name: name}]; clusterQueue != nil && name != passThroughName {
+			now.occupied[name] = clusterQueue.Annotation(queueAnnotation)
 		}
 	}
-	now.offMeter = map[string]map[string]domain.Amounts{}
-	for _, job := range state.Jobs {
-		if now.uncounted[job.ID] {
-			now.offMeter[job.ID] = m.offMeter(*job, workloads[keyOf(*job)])
-		}
-	}
+	m.observeFormerFlavors(&now, state, workloads)
 	now.users, now.siteTolerations = owned.UsersWithNamespace(existing), readSiteTolerations(existing).of(m.plan)
 	return now
 }

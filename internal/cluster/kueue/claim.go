@@ -31,6 +31,10 @@ type claim struct {
 
 	// share is the outcome: the nominal quota of the branch and all below it.
 	share domain.Amount
+
+	// entered is set once its branch has it, and recorded is how it came out in the latest round.
+	entered  bool
+	recorded outcome
 }
 
 // adopt makes the claim ask for what its children ask for or are guaranteed. A job that comes for an idle

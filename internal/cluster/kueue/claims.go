@@ -49,11 +49,11 @@ const (
 // so it also warns of cards that only claims can get, until it has seen one charged.
 func (s *Scheduler) claimWarnings(state *domain.State, workloads map[owned.Key]*workload) []string {
 	var uncharged []string
-	for _, job := range state.Jobs {
-		w := workloads[keyOf(*job)]
-		if w == nil || w.started.IsZero() || !w.hasClaims() {
+	for _, w := range workloads {
+		if w.started.IsZero() || !w.hasClaims() || state.Job(w.id) == nil {
 			continue
 		}
+		job := state.Job(w.id)
 		var requested domain.Amount
 		for _, set := range w.podSets {
 			requested = requested.Plus(devicesIn(kube.PodRequests(&set.spec, domain.GPUs{})).Times(set.count))
@@ -65,6 +65,7 @@ func (s *Scheduler) claimWarnings(state *domain.State, workloads map[owned.Key]*
 			s.chargesClaims = true
 		}
 	}
+	slices.Sort(uncharged)
 	switch onlyDRA := func(n domain.Node) bool { return n.GPU.DRA && n.GPU.RequestAs == "" }; {
 	case len(uncharged) > 0:
 		return []string{fmt.Sprintf("Kueue has admitted jobs without charging the GPUs that they claim through DRA, so no quota limits them: %s. %s",

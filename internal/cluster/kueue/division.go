@@ -9,28 +9,43 @@ import (
 // storage is not in any plan, but Kueue admits no job that requests what its ClusterQueue does not cover.
 const storage = "ephemeral-storage"
 
-// divide sets every quota in the tree.
+// divide sets every share in the tree, and the quotas of pods that a maximum of applications calls for.
 func (m *mapping) divide(root *branch, now activity) {
 	for _, p := range m.pools {
-		m.dividePool(root, p, now)
+		claims := m.sharesOf(p, root, now.unattended)
+		for r, c := range claims {
+			c.enter(p.Name, r)
+		}
+		for r, c := range claims {
+			if c.halfLife > 0 && !now.unattended {
+				m.takeTurns(p, r, c, now.lulls)
+			}
+			c.noteOutcomes()
+		}
 	}
 	m.divideApplications(root, now)
 }
 
-func (m *mapping) dividePool(root *branch, p *pool, now activity) {
-	claims := m.sharesOf(p, root, now.unattended)
-	for r, c := range claims {
-		for below := range c.all() {
-			put(&below.branch.claims, p.Name, r, below)
-		}
+// enter gives the branches their claims, unless they have them from an earlier round.
+func (c *claim) enter(pool string, r domain.Resource) {
+	if c.entered {
+		return
 	}
-	for r, c := range claims {
-		if c.halfLife > 0 && !now.unattended {
-			m.takeTurns(p, r, c, now.lulls)
-		}
-		c.record(p.meters[r], nil)
+	put(&c.branch.claims, pool, r, c)
+	c.entered = true
+	for _, child := range c.children {
+		child.enter(pool, r)
 	}
-	m.leaveUnlimited(root, p, storage)
+}
+
+// record sets the rest of a divided tree's quotas.
+func (m *mapping) record(root *branch) {
+	for _, p := range m.pools {
+		for r, c := range root.claims[p.Name] {
+			c.record(p.meters[r], nil)
+		}
+		m.leaveUnlimited(root, p, storage, pods)
+	}
 }
 
 // sharesOf returns the root's claim on each of a pool's resources, divided.
@@ -43,12 +58,16 @@ func (m *mapping) sharesOf(p *pool, root *branch, handOutAll bool) map[domain.Re
 	return claims
 }
 
-// leaveUnlimited covers a resource in each of the pool's ClusterQueues that has no quota of it.
-func (m *mapping) leaveUnlimited(root *branch, p *pool, name string) {
-	s := slot{p.host.name, name}
+// leaveUnlimited covers some resources in each of the pool's ClusterQueues that has no quota of them.
+func (m *mapping) leaveUnlimited(root *branch, p *pool, names ...string) {
 	for b := range root.all() {
-		if _, limited := b.quotas[s]; !limited && b.Kind == clusterQueueKind && m.allotmentIn(p, b) != nil {
-			b.quotas[s] = unlimited(name)
+		if b.rests || b.Kind != clusterQueueKind || m.allotmentIn(p, b) == nil {
+			continue
+		}
+		for _, name := range names {
+			if _, limited := b.quotas[slot{p.host.name, name}]; !limited {
+				b.put(slot{p.host.name, name}, unlimited(name))
+			}
 		}
 	}
 }
@@ -64,6 +83,13 @@ func (m *mapping) allotmentIn(p *pool, b *branch) *domain.Allotment {
 
 // claimsOn returns a branch's claim on each of a pool's resources, or nil if it has no part in the pool.
 func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
+	if b.growth != nil {
+		return m.keptClaims(p, b)
+	}
+	return m.newClaims(p, b)
+}
+
+func (m *mapping) newClaims(p *pool, b *branch) map[domain.Resource]*claim {
 	allotment := m.allotmentIn(p, b)
 	if allotment == nil {
 		return nil
@@ -74,7 +100,8 @@ func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
 	for r := range p.meters {
 		c := m.boundedClaim(b, p, allotment, r)
 		c.running = inWholeUnits(running[r], p.meters[r])
-		c.kept, c.protected = b.kept[p.Name][r], protected[r]
+		c.protected = protected[r]
+		m.noteHistory(c, p, r)
 		if b.lane.protected {
 			c.ceiling = c.protected
 		}
@@ -85,7 +112,7 @@ func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
 			c.guaranteed = c.ceilingOf(c.running) // an edit is no reason to evict
 		}
 		for _, job := range b.jobs {
-			if c.halfLife > 0 && !job.Admitted() && b.isIn(p, job) && p.HasNodeFor(job.Pod) {
+			if c.halfLife > 0 && !job.Admitted() && b.isIn(p, job) && p.hasNodeFor(job.Pod) {
 				c.noteWaiting(job.Requests[r])
 			}
 		}
@@ -107,13 +134,20 @@ func (m *mapping) claimsOn(p *pool, b *branch) map[domain.Resource]*claim {
 	return claims
 }
 
+// noteHistory gives a claim what follows from the past: its recent use, and what it keeps after a loss of nodes.
+func (m *mapping) noteHistory(c *claim, p *pool, r domain.Resource) {
+	if slices.Contains(p.weighed, r) {
+		c.halfLife, c.recent = m.plan.Pools[p.Name].HalfLife, m.recent.Of(p.Name, c.branch.holder, r)
+	}
+	if !m.isWhole {
+		c.kept = c.branch.kept[p.Name][r]
+	}
+}
+
 // boundedClaim returns a claim with what the plan says about it.
 func (m *mapping) boundedClaim(b *branch, p *pool, allotment *domain.Allotment, r domain.Resource) *claim {
 	figures := allotment.Figures.Of(r)
 	c := &claim{branch: b, weight: 1, ceiling: figures.Reachable}
-	if slices.Contains(p.weighed, r) {
-		c.halfLife, c.recent = m.plan.Pools[p.Name].HalfLife, m.recent.Of(p.Name, b.holder, r)
-	}
 	switch {
 	case b.role == roleHolder:
 		c.weight, c.reserved, c.guaranteed = domain.Amount(allotment.Weight), figures.Reserved, figures.Guaranteed
@@ -149,7 +183,7 @@ func (m *mapping) demandOn(p *pool, b *branch, running domain.Amounts, claims ma
 		switch {
 		case job.Admitted():
 			applications++
-		case b.isIn(p, job) && limit.Allows(applications+1) && fits(job) && p.HasNodeFor(job.Pod):
+		case b.isIn(p, job) && limit.Allows(applications+1) && fits(job) && p.hasNodeFor(job.Pod):
 			applications++
 			demand.Add(job.Requests)
 		}

@@ -18,9 +18,9 @@ func (m *mapping) evictors(root *branch) map[owned.Key]bool {
 		if b.Kind == clusterQueueKind && b.role != roleRetired {
 			all[b.Key] = true
 		}
-		if slices.ContainsFunc(b.jobs, func(job *domain.Job) bool { return !job.Admitted() }) {
+		if line := m.lineOf(b); line.waits {
 			waiting[b.Key] = true
-			if slices.ContainsFunc(m.firstInLine(b), b.mayReclaimFor) || slices.ContainsFunc(b.jobs, b.outranksSome()) {
+			if line.outranks || slices.ContainsFunc(line.hopeful, b.mayReclaimFor) {
 				entitled[b.Key] = true
 			}
 		}

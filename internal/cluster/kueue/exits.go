@@ -108,7 +108,7 @@ func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Tim
 	if s.history.watched.Store(time.Now().Unix()); !s.history.ledger.IsDue() {
 		return nil
 	}
-	reader, _, pods, err := s.startReading(state)
+	reader, pods, err := s.startReading(state)
 	if errors.Is(err, errNotInstalled) {
 		return nil
 	} else if err != nil {

@@ -70,7 +70,7 @@ func running(n int, queue, user string) []domain.Job {
 
 func objectsOf(state *domain.State) []*owned.Object {
 	m := mappingToHandOut(state.Cluster.Name, state)
-	return m.objects(m.observe(state, nil, nil))
+	return m.objects(m.observe(state, newCensus(), nil))
 }
 
 func find(objects []*owned.Object, k *owned.Kind, name string) *owned.Object {
@@ -121,3 +121,12 @@ var (
 	gpuSlot = slot{"allot-pool-default--exclusive", nvidiaGPU}
 	podSlot = slot{gpuSlot.flavor, pods}
 )
+
+func censusOf(workloads map[owned.Key]*workload) *census {
+	c := newCensus()
+	for k, w := range workloads {
+		c.all[k] = w
+		c.add(k, w)
+	}
+	return c
+}

@@ -47,10 +47,10 @@ const (
 	usedForNodes
 )
 
-func flavorsInUse(workloads map[owned.Key]*workload) map[string]flavorUse {
+func flavorsInUse(templates map[*podTemplate]int) map[string]flavorUse {
 	uses := map[string]flavorUse{}
-	for _, w := range workloads {
-		for _, set := range w.podSets {
+	for template := range templates {
+		for _, set := range template.podSets {
 			for _, name := range set.flavors {
 				if uses[name] = max(uses[name], usedForQuota); set.pinned {
 					uses[name] = usedForNodes

@@ -24,6 +24,33 @@ func (m *mapping) formerFlavors(objects owned.Copies) (flavors []*flavor) {
 	return flavors
 }
 
+// observeFormerFlavors finds the jobs that run under one.
+func (m *mapping) observeFormerFlavors(now *activity, state *domain.State, workloads *census) {
+	hosts := map[string]bool{}
+	for _, p := range m.pools {
+		hosts[p.host.name] = true
+	}
+	now.uncounted, now.offMeter = map[string]bool{}, map[string]map[string]domain.Amounts{}
+	isFormer := func(set podSet) bool { return !hosts[set.flavors[pods]] }
+	var anyFormer bool
+	for template := range workloads.templates {
+		anyFormer = anyFormer || slices.ContainsFunc(template.podSets, func(set podSet) bool { return set.flavors != nil && isFormer(set) })
+	}
+	if !anyFormer {
+		return
+	}
+	for _, w := range workloads.all {
+		if _, isOurs := now.occupied[w.clusterQueue]; isOurs && slices.ContainsFunc(w.podSets, isFormer) {
+			now.uncounted[w.id] = true
+		}
+	}
+	for _, job := range state.Jobs {
+		if now.uncounted[job.ID] {
+			now.offMeter[job.ID] = m.offMeter(*job, workloads.all[keyOf(*job)])
+		}
+	}
+}
+
 // offMeter returns what Kueue charges a job under flavors that no longer count it, by pool.
 func (m *mapping) offMeter(job domain.Job, w *workload) map[string]domain.Amounts {
 	isCharged := func(at *meter) bool {

@@ -30,10 +30,10 @@ const (
 )
 
 // gather evicts each job that has just started with cards of several pools, if one pool can hold them all.
-func (r *reclaimer) gather(ctx context.Context, root *branch, workloads map[owned.Key]*workload, now time.Time) error {
+func (r *reclaimer) gather(ctx context.Context, m *mapping, root *branch, workloads map[owned.Key]*workload, now time.Time) error {
 	for b := range root.all() {
-		for _, job := range b.jobs {
-			if len(job.Charged) < 2 || now.Sub(job.Started) > gatherWindow {
+		for _, job := range m.lineOf(b).spanning {
+			if now.Sub(job.Started) > gatherWindow {
 				continue
 			}
 			k := keyOf(*job)

@@ -19,47 +19,68 @@ import (
 
 // Jobs returns the unfinished jobs in the plan's queues: one for each Workload, and some for work that has got none.
 func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
-	r, workloads, pods, err := s.startReading(state)
+	jobs, err := s.KeptJobs(state)
+	return domain.CopyJobs(jobs), err
+}
+
+// KeptJobs is Jobs without the copies.
+func (s *Scheduler) KeptJobs(state *domain.State) ([]*domain.Job, error) {
+	r, pods, err := s.startReading(state)
 	if errors.Is(err, errNotInstalled) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	s.history.recall(state.Jobs)
-	jobs := slices.Grow([]domain.Job(nil), len(workloads))
-	admitted := map[string][]metav1.OwnerReference{} // by bound namespace
-	for _, w := range workloads {
-		own := r.accountFor(w, pods)
-		if job, isOurs := r.read(w, pods); isOurs {
-			describePods(&job, w, own)
-			jobs = append(jobs, job)
-		}
-		if _, isBound := r.bindings[w.namespace()]; isBound && !w.started.IsZero() {
-			admitted[w.namespace()] = append(admitted[w.namespace()], w.owners...)
-		}
-	}
-	stalled := pods.Audit(time.Now())
-	for namespace := range r.bindings {
-		stalled = append(stalled, pods.Refused(namespace, admitted[namespace], time.Now())...)
-	}
-	jobs = append(jobs, r.stalledJobs(stalled)...)
-	slices.SortFunc(jobs, func(a, b domain.Job) int { return cmp.Compare(a.ID, b.ID) })
-	return jobs, nil
+	return s.book.update(state, r, s.census, pods, time.Now()), nil
 }
 
-// startReading returns a reader of the cluster as it is now, with its unfinished Workloads and its pods.
-func (s *Scheduler) startReading(state *domain.State) (jobReader, map[owned.Key]*workload, *kube.Pods, error) {
+// startReading returns a reader of the cluster as it is now, with its pods.
+func (s *Scheduler) startReading(state *domain.State) (jobReader, *kube.Pods, error) {
 	// Without the admission policy, no stamp is believed.
 	if _, err := s.catchUp(owned.NamespaceKind, localQueueKind, clusterQueueKind, flavorKind); err != nil {
-		return jobReader{}, nil, nil, err
+		return jobReader{}, nil, err
 	}
 	pods, err := s.source.Pods(state.Capacity)
 	if err != nil {
-		return jobReader{}, nil, nil, err
+		return jobReader{}, nil, err
 	}
 	r := newJobReader(state, s.objects)
-	r.trainJobStamps, _ = s.trainJobStamps.Snapshot() // a cluster need not serve them
-	return r, s.unfinished, pods, nil
+	r.trainJobStamps = s.stamps
+	return r, pods, nil
+}
+
+// namespaceJobs is what one namespace has, but for the jobs that its suspects may turn out to be.
+type namespaceJobs struct {
+	jobs     []domain.Job
+	suspects []kube.Suspect
+	// strange is set if a Workload is in none of the plan's queues.
+	strange bool
+	// restless is set if the answer also depends on the time, or on nodes that none of its pods are on.
+	restless bool
+}
+
+func (r jobReader) readNamespace(namespace string, workloads []*workload, pods *kube.Pods, now time.Time) (found namespaceJobs) {
+	var admitted []metav1.OwnerReference
+	for _, w := range workloads {
+		own := r.accountFor(w, pods)
+		job, isOurs := r.read(w, pods)
+		if isOurs {
+			describePods(&job, w, own)
+			found.jobs = append(found.jobs, job)
+		}
+		if !w.started.IsZero() {
+			admitted = append(admitted, w.owners...)
+		}
+		found.strange, found.restless = found.strange || !isOurs, found.restless || w.hasClaims() || job.PodReason != ""
+	}
+	var refused []kube.Stalled
+	if _, isBound := r.bindings[namespace]; isBound {
+		refused = pods.Refused(namespace, admitted, now)
+	}
+	found.jobs, found.suspects = append(found.jobs, r.stalledJobs(refused)...), pods.Suspects()
+	found.restless = found.restless || len(found.suspects)+len(refused) > 0
+	return found
 }
 
 // jobReader turns Workloads into jobs, for one round.

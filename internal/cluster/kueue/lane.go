@@ -62,8 +62,11 @@ func (l lane) rank() int {
 
 // localQueue is what a job gives as its queue: "vision" or "vision.POOL", and either with ".protected".
 func (l lane) localQueue() string {
+	if len(l.suffix)+len(l.tail) == 0 {
+		return l.queue
+	}
 	parts := slices.Concat([]string{l.queue}, l.suffix, l.tail)
-	if name := strings.Join(parts, "."); len(parts) == 1 || len(name) <= validation.LabelValueMaxLength {
+	if name := strings.Join(parts, "."); len(name) <= validation.LabelValueMaxLength {
 		return name
 	}
 	return owned.WithHash(l.queue, ".", parts)

@@ -28,7 +28,7 @@ func mappingToHandOut(clusterName string, state *domain.State) *mapping {
 	m.identity = state.Cluster.Identity
 	if slices.ContainsFunc(capacity.Pools, func(p *domain.PoolCapacity) bool { return !latestLoss(p).IsZero() }) {
 		m.whole = new(*m)
-		m.whole.capacity = capacity.Resized(state.Plan, withLostNodes)
+		m.whole.capacity, m.whole.isWhole = capacity.Resized(state.Plan, withLostNodes), true
 	}
 	return m
 }

@@ -20,6 +20,7 @@ type mapping struct {
 	lanes    map[string][]lane // by queue
 	// whole is the mapping with the nodes that have lately stopped working put back, or nil if there are none.
 	whole    *mapping
+	isWhole  bool
 	visitors visitors
 	// lacksPriorities is set if Allot may not write priority classes.
 	lacksPriorities bool
@@ -74,8 +75,9 @@ type activity struct {
 	passedResources []string
 	// protecting has the queues that keep their protected ClusterQueues, with work or without. Only a Layout has any.
 	protecting map[string]bool
-	// lulls is nil unless Allot follows the cluster.
+	// These are nil unless Allot follows the cluster.
 	lulls *lulls
+	grove *grove
 	// unattended is set if no Allot will follow demand, so every queue must be taken to be busy.
 	// Otherwise an idle queue gets only its minimum: quota is out of reach while it moves, and
 	// the first job would have the whole pool move.
@@ -90,6 +92,7 @@ func (m *mapping) objects(now activity) []*owned.Object {
 func (m *mapping) dividedTree(now activity) *branch {
 	root := m.growTree(now)
 	m.divide(root, now)
+	m.record(root)
 	return root
 }
 

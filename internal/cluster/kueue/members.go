@@ -144,8 +144,8 @@ func (mb member) namespace() *owned.Object {
 // reachesHAMi reports whether Kueue could put one of the lane's jobs on cards that HAMi shares.
 func (m *mapping) reachesHAMi(l lane) bool {
 	return slices.ContainsFunc(l.pools, func(p *pool) bool {
-		reachable := m.capacity.Allotment(p.Name, domain.QueueHolder(l.queue)).Figures.Of(domain.SharedGPU).Reachable
-		return reachable > 0 && slices.ContainsFunc(p.meters[domain.SharedGPU], (*meter).isHAMi)
+		return slices.ContainsFunc(p.meters[domain.SharedGPU], (*meter).isHAMi) &&
+			m.capacity.Allotment(p.Name, domain.QueueHolder(l.queue)).Figures.Of(domain.SharedGPU).Reachable > 0
 	})
 }
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
-	"github.com/allot-project/allot/internal/cluster/kube"
 	"github.com/allot-project/allot/internal/cluster/kube/control"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
@@ -34,9 +33,8 @@ func (b *branch) noteCeiling(m *meter, ceiling domain.Amount) {
 	if b.ceilings == nil {
 		b.ceilings = ceilings{}
 	}
-	b.ceilings[slot{m.flavor.name, m.name}] = quantity(m.name, ceiling)
-	if m.isHAMi() {
-		b.ceilings[slot{m.flavor.name, kube.TotalGPUMemory}] = quantity(m.name, ceiling)
+	for _, name := range m.names() {
+		b.ceilings[slot{m.flavor.name, name}] = quantity(m.name, ceiling)
 	}
 }
 
@@ -44,7 +42,7 @@ func (b *branch) noteCeiling(m *meter, ceiling domain.Amount) {
 func heldBelow(root *branch, existing owned.Copies) map[owned.Key]hold {
 	held := map[owned.Key]hold{}
 	for b := range root.all() {
-		if live := existing[b.Key]; b.waitsItsTurn() || live != nil && live.GetAnnotations()[turnAnnotation] != "" {
+		if live := existing[b.Key]; b.ceilings != nil && b.waitsItsTurn() || live.Annotation(turnAnnotation) != "" {
 			held[b.Key] = hold{b.parent.Name, b.ceilings}
 		}
 	}

@@ -151,7 +151,7 @@ func TestTolerationsThatWereAddedByHandAreKept(t *testing.T) {
 	round := func(pool domain.Pool) []corev1.Toleration {
 		state := newState(domain.Plan{Pools: map[string]domain.Pool{"default": pool}}, nil)
 		m := mappingOf(state)
-		objects := m.objects(m.observe(state, nil, owned.PackAll(existing)))
+		objects := m.objects(m.observe(state, newCensus(), owned.PackAll(existing)))
 		for _, k := range []owned.Key{flavor, probeKey} {
 			rendered, err := find(objects, k.Kind, k.Name).Render("lab")
 			require.NoError(t, err)

@@ -30,6 +30,8 @@ type pool struct {
 	// seesNodes is set if Kueue places the pool's jobs on nodes before it admits them. Otherwise, blindness says why not.
 	seesNodes bool
 	blindness string
+	// fits is that of a grove, or nil.
+	fits map[nodeQuestion]nodeAnswer
 }
 
 // flavor is a ResourceFlavor.
@@ -127,6 +129,15 @@ func requiredLabels(planned domain.Pool) map[string]string {
 		}
 	}
 	return required
+}
+
+// hasNodeFor is HasNodeFor for an answer that goes into a branch, which a grove must then check in later rounds.
+func (p *pool) hasNodeFor(pod domain.Amounts) bool {
+	fits := p.HasNodeFor(pod)
+	if p.fits != nil {
+		p.fits[nodeQuestion{p.Name, pod.Key()}] = nodeAnswer{pod, fits}
+	}
+	return fits
 }
 
 func (p *pool) isMixed() bool { return len(p.modes) > 1 }

@@ -76,8 +76,11 @@ func (b *branch) outranksSome() func(*domain.Job) bool {
 
 // keepOrder spares a ClusterQueue in which priorities have not displaced so far, for as long as a
 // job waits there that would evict at once because of its pods' PriorityClass. An upgrade evicts nothing.
-func keepOrder(root *branch, existing owned.Copies) {
+func (m *mapping) keepOrder(root *branch, existing owned.Copies) {
 	for b := range root.all() {
+		if b.keepsOrder = false; !m.lineOf(b).outranks {
+			continue
+		}
 		outranks := b.outranksSome()
 		wouldEvict := func(job *domain.Job) bool { return outranks(job) && job.Priority != domain.PriorityUrgent }
 		if live := existing[b.Key]; live != nil && live.Annotation(turnAnnotation) == "" && slices.ContainsFunc(b.jobs, wouldEvict) {

@@ -31,12 +31,12 @@ func TestAnUpgradeEvictsNothingForAPodsPriorityClass(t *testing.T) {
 		jobs[0].Priority = priority
 		state := newState(plan, jobs)
 		m := mappingOf(state)
-		root := m.dividedTree(m.observe(state, nil, nil))
+		root := m.dividedTree(m.observe(state, newCensus(), nil))
 		o := find(m.treeObjects(root), clusterQueueKind, "allot-queue-a")
 		live, err := o.Render(m.owner)
 		require.NoError(t, err)
 		live.Object["spec"] = map[string]any{"preemption": map[string]any{"withinClusterQueue": before}}
-		keepOrder(root, owned.PackAll(owned.Objects{o.Key: live}))
+		m.keepOrder(root, owned.PackAll(owned.Objects{o.Key: live}))
 		return root.children[0].preemption().WithinClusterQueue
 	}
 	assert.Equal(t, preemptNever, policy(preemptNever, 1000))

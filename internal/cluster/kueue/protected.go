@@ -92,7 +92,7 @@ func (pr protector) take(pool string, amounts domain.Amounts) {
 // admit promises a waiting job quota in the first pool where the minimum and its user's limits have room.
 func (pr protector) admit(home *branch, job *domain.Job, parts []*branch) {
 	for _, p := range home.lane.pools {
-		if home.isIn(p, job) && p.HasNodeFor(job.Pod) && pr.fitsMinimum(p, job) && pr.fitsPolicy(p, job, home.user, parts) {
+		if home.isIn(p, job) && p.hasNodeFor(job.Pod) && pr.fitsMinimum(p, job) && pr.fitsPolicy(p, job, home.user, parts) {
 			promised := *job
 			promised.Charged = map[string]domain.Amounts{p.Name: job.Requests}
 			home.jobs, home.promised = append(home.jobs, job), append(home.promised, &promised)

@@ -28,19 +28,35 @@ func newLingerer() *lingerer {
 	return &lingerer{due: time.NewTimer(protectionLinger), jobs: map[string]*lingering{}}
 }
 
+// protectedJobs returns those that hold quota.
+func protectedJobs(state *domain.State) (jobs []*domain.Job) {
+	for queue := range state.Plan.Queues {
+		jobs = append(jobs, runningProtected(state, queue)...)
+	}
+	return jobs
+}
+
+var runningProtected = queueJobs(func(job *domain.Job) bool { return job.Protected && job.Admitted() })
+
+// queueJobs returns a function that picks some of a queue's jobs, once for as long as those stay the same.
+func queueJobs(picks func(*domain.Job) bool) func(*domain.State, string) []*domain.Job {
+	return domain.QueueMemo(func(all []domain.Work) (jobs []*domain.Job) {
+		for _, work := range all {
+			jobs = append(jobs, domain.Keep(work.Parts, picks)...)
+		}
+		return jobs
+	})
+}
+
 // extend lets each protected job that has just ended wait, behind its queue's others, for the quota that it had.
-func (l *lingerer) extend(jobs map[string][]*domain.Job, now time.Time) {
+func (l *lingerer) extend(jobs map[string][]*domain.Job, protected []*domain.Job, now time.Time) {
 	for _, known := range l.jobs {
 		if known.missed.IsZero() {
 			known.missed = now
 		}
 	}
-	for _, ofQueue := range jobs {
-		for _, job := range ofQueue {
-			if job.Protected && job.Admitted() {
-				l.jobs[job.ID] = &lingering{job: *job}
-			}
-		}
+	for _, job := range protected {
+		l.jobs[job.ID] = &lingering{job: *job}
 	}
 	next := protectionLinger
 	for _, id := range domain.SortedNames(l.jobs) {

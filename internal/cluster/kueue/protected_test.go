@@ -107,7 +107,7 @@ func TestProtectedQuotaOutlastsItsJobBriefly(t *testing.T) {
 		for i := range jobs {
 			byQueue["a"] = append(byQueue["a"], &jobs[i])
 		}
-		l.extend(byQueue, start.Add(d))
+		l.extend(byQueue, protectedJobs(newState(domain.Plan{Queues: queues{"a": queue(domain.Allocation{})}}, jobs)), start.Add(d))
 		return byQueue["a"]
 	}
 	assert.Len(t, after(0, protected(running(1, "a", "ann"))...), 1)

@@ -9,10 +9,14 @@ import (
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
+// treeObjects leaves out the branches that rest.
 func (m *mapping) treeObjects(root *branch) []*owned.Object {
 	var objects []*owned.Object
 	mark := m.identity.Mark()
 	for b := range root.all() {
+		if b.rests {
+			continue
+		}
 		o := &owned.Object{Key: b.Key, Queues: b.queues(), Essential: b == root, Annotations: map[string]string{}}
 		parent := ""
 		if b != root {

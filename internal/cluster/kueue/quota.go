@@ -16,6 +16,12 @@ const plenty = domain.MaxAmount
 // record turns a divided claim, and those below it, into quotas. Where one
 // resource has several meters, each gets a part in proportion to its capacity.
 func (c *claim) record(meters []*meter, parent *claim) {
+	for _, child := range c.children {
+		child.record(meters, c)
+	}
+	if c.branch.rests {
+		return
+	}
 	capacities := make([]domain.Amount, len(meters))
 	var total domain.Amount
 	for i, m := range meters {
@@ -32,9 +38,6 @@ func (c *claim) record(meters []*meter, parent *claim) {
 		if c.halfLife > 0 {
 			c.branch.noteCeiling(m, m.unit.UnitsIn(ceiling))
 		}
-	}
-	for _, child := range c.children {
-		child.record(meters, c)
 	}
 }
 
@@ -70,17 +73,30 @@ func (c *claim) quota(m *meter, units func(domain.Amount) domain.Amount, ceiling
 
 // setQuota stores a meter's quota and, if a job could get any, covers what is requested along with it.
 func (b *branch) setQuota(m *meter, quota resourceQuota, usable bool) {
-	b.quotas[slot{m.flavor.name, m.name}] = quota
-	if m.isHAMi() {
-		// Kueue counts this name instead, once it is set to multiply memory by cards.
-		quota.Name = kube.TotalGPUMemory
-		b.quotas[slot{m.flavor.name, quota.Name}] = quota
+	for _, name := range m.names() {
+		quota.Name = name
+		b.put(slot{m.flavor.name, name}, quota)
 	}
 	if usable && b.Kind == clusterQueueKind {
 		for _, name := range m.companions {
-			b.quotas[slot{m.flavor.name, name}] = unlimited(name)
+			b.put(slot{m.flavor.name, name}, unlimited(name))
 		}
 	}
+}
+
+func (b *branch) put(s slot, quota resourceQuota) {
+	if b.quotas == nil {
+		b.quotas = map[slot]resourceQuota{}
+	}
+	b.quotas[s] = quota
+}
+
+// names are those that Kueue may count the meter by. HAMi's memory has a second, for when Kueue multiplies it by the cards.
+func (m *meter) names() []string {
+	if m.isHAMi() {
+		return []string{m.name, kube.TotalGPUMemory}
+	}
+	return []string{m.name}
 }
 
 // unlimited is a ClusterQueue's own, because a job that borrows any resource takes nothing back.

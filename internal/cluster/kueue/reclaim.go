@@ -50,8 +50,9 @@ type reclaim struct {
 	victims []owned.Key
 }
 
-func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *branch, workloads map[owned.Key]*workload) error {
-	if err := r.gather(ctx, root, workloads, time.Now()); err != nil {
+func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *branch, census *census) error {
+	workloads := census.all
+	if err := r.gather(ctx, mappingOf(state), root, workloads, time.Now()); err != nil {
 		return err
 	}
 	stillWaits := func(job *domain.Job) bool { return job.ID == r.latest.job && !job.Admitted() }
@@ -63,7 +64,7 @@ func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *bran
 	}
 	maps.DeleteFunc(r.inVain, func(id string, _ bool) bool { return workloads[keyOf(domain.Job{ID: id})] == nil })
 	leaving := false
-	for k, w := range workloads {
+	for k, w := range census.notable {
 		if leaving = leaving || w.setAside; w.setAside && w.started.IsZero() {
 			// A job that cannot be tied is still let go.
 			if err := cmp.Or(r.tie(ctx, k, w, mappingOf(state).pools[w.gatheredIn]), r.letGo(ctx, k)); err != nil {
@@ -106,8 +107,13 @@ type owed struct {
 // Each look plays through the whole pool, so a round takes only a few, and the next goes on from there.
 func (r *reclaimer) next(state *domain.State, root *branch, workloads map[owned.Key]*workload) reclaim {
 	var all []owed
+	m := mappingOf(state)
 	for b := range root.all() {
-		for _, job := range mappingOf(state).firstInLine(b) {
+		next := m.lineOf(b).hopeful
+		if root.offMeter != nil { // the ceilings lack what runs under former flavors
+			next = m.firstInLine(b)
+		}
+		for _, job := range next {
 			w := workloads[keyOf(*job)]
 			if w == nil || job.Message == "" || r.inVain[job.ID] {
 				continue
@@ -171,16 +177,6 @@ func (r *reclaimer) watch(ctx context.Context, mirror *owned.Mirror[*workload]) 
 
 func (w *workload) isPinned() bool {
 	return slices.ContainsFunc(w.podSets, func(set podSet) bool { return set.pinned })
-}
-
-// firstInLine returns the first of each size among a ClusterQueue's jobs that could start next.
-func (m *mapping) firstInLine(b *branch) (first []*domain.Job) {
-	for _, job := range m.contenders(b) {
-		if !job.Admitted() && !slices.ContainsFunc(first, func(other *domain.Job) bool { return other.Pods == job.Pods && maps.Equal(other.Pod, job.Pod) }) {
-			first = append(first, job)
-		}
-	}
-	return first
 }
 
 // setAside evicts a job for a cause, with some further annotations. The Workload that needs its room may be nil.

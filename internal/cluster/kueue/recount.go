@@ -44,8 +44,8 @@ type recounter struct {
 	reread sync.Map
 }
 
-// misread returns the jobs that Kueue would count wrongly.
-func misread(workloads map[owned.Key]*workload) map[owned.Key]*workload {
+// isMisread reports whether Kueue would count the job wrongly.
+func (w *workload) isMisread() bool {
 	leansOnLimit := func(c corev1.Container) bool {
 		for name := range c.Resources.Limits {
 			if _, stated := c.Resources.Requests[name]; !stated {
@@ -54,9 +54,13 @@ func misread(workloads map[owned.Key]*workload) map[owned.Key]*workload {
 		}
 		return len(c.Resources.Requests) == 0
 	}
+	return slices.ContainsFunc(w.podSets, func(set podSet) bool { return set.pinned && slices.ContainsFunc(set.spec.Containers, leansOnLimit) })
+}
+
+func misread(workloads map[owned.Key]*workload) map[owned.Key]*workload {
 	found := map[owned.Key]*workload{}
 	for k, w := range workloads {
-		if slices.ContainsFunc(w.podSets, func(set podSet) bool { return set.pinned && slices.ContainsFunc(set.spec.Containers, leansOnLimit) }) {
+		if w.isMisread() {
 			found[k] = w
 		}
 	}

@@ -66,12 +66,13 @@ func warnings(workloads map[owned.Key]*workload, existing owned.Copies) []string
 		}
 	}
 	for _, w := range workloads {
-		isOurs := existing[owned.Key{Kind: clusterQueueKind, Name: w.clusterQueue}] != nil
-		if isOurs && slices.ContainsFunc(w.podSets, func(set podSet) bool {
-			return set.flavors[hamiMemory] != "" && set.flavors[kube.TotalGPUMemory] == ""
-		}) {
+		if w.countsHAMiPerPod() && existing[owned.Key{Kind: clusterQueueKind, Name: w.clusterQueue}] != nil {
 			found[warnHAMi] = true
 		}
 	}
 	return domain.SortedNames(found)
+}
+
+func (w *workload) countsHAMiPerPod() bool {
+	return slices.ContainsFunc(w.podSets, func(set podSet) bool { return set.flavors[hamiMemory] != "" && set.flavors[kube.TotalGPUMemory] == "" })
 }

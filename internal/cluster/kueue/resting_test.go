@@ -29,7 +29,7 @@ func drawSeats(t *rapid.T) domain.Queue {
 func TestRestingMembersLackNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		plan, identity := domain.Plan{Queues: queues{"a": drawSeats(t), "b": drawSeats(t)}}, domain.ClusterIdentity{}
-		r, inCluster := resting{members: map[string]member{}}, owned.Copies{}
+		r, inCluster := newResting(), owned.Copies{}
 		pack := func(o *owned.Object) *owned.Packed {
 			u, err := o.Render("lab")
 			require.NoError(t, err)
@@ -40,12 +40,12 @@ func TestRestingMembersLackNothing(t *testing.T) {
 			state := newState(plan, nil)
 			state.Cluster.Identity, inPlace = identity, map[owned.Key]bool{}
 			m := mappingToHandOut("lab", state)
-			members, existing := r.awake(m.members(), owned.Grant{}, inCluster, inPlace)
+			members, existing := r.awake(m, owned.Grant{}, inCluster, inPlace)
 			maps.DeleteFunc(inCluster, func(k owned.Key, _ *owned.Packed) bool { return existing[k] != nil && k.Kind != owned.NamespaceKind })
 			for _, o := range memberObjects(members, owned.UsersWithNamespace(existing)) {
-				inCluster[o.Key] = pack(o)
+				inCluster[o.Key], r.watched[o.Key] = pack(o), true
 			}
-			r.settle(members, nil)
+			r.settle(nil)
 
 			wanted := memberObjects(m.members(), owned.UsersWithNamespace(inCluster))
 			require.Len(t, inCluster, len(wanted))
@@ -68,7 +68,7 @@ func TestRestingMembersLackNothing(t *testing.T) {
 			"delete": func(t *rapid.T) {
 				keys := slices.SortedFunc(maps.Keys(inCluster), func(a, b owned.Key) int { return strings.Compare(a.String(), b.String()) })
 				k := rapid.SampledFrom(keys).Draw(t, "object")
-				rested := r.has(k.Home())
+				_, rested := r.members[k.Home()]
 				delete(inCluster, k)
 				r.stir(k)
 				_, inPlace := round(t)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,46 +39,50 @@ func (r *retrier) retry(ctx context.Context, state *domain.State) error {
 }
 
 func (r *retrier) hasGainedRoom(state *domain.State, p *domain.PoolCapacity) bool {
-	var waiting []domain.Job
-	gathered := false
-	for _, node := range p.Nodes {
+	waiting := sync.OnceValue(func() []domain.Amounts { return podSizes(state, p.Name, waitingJobs) })
+	unplaced := sync.OnceValue(func() []domain.Amounts { return podSizes(state, p.Name, unplacedJobs) })
+	for i := range p.Nodes {
+		node := &p.Nodes[i]
 		before, known := r.seen.Node(node.Name)
 		if !known || maps.Equal(before.Used, node.Used) {
 			continue
 		}
-		if !gathered {
-			waiting, gathered = waitingShapes(state, p.Name), true
-		}
-		for _, job := range waiting {
-			gained := func(room func(domain.Node, domain.Resource) domain.Amount) bool {
+		gains := func(sizes []domain.Amounts, room func(domain.Node, domain.Resource) domain.Amount) bool {
+			return slices.ContainsFunc(sizes, func(pod domain.Amounts) bool {
 				in := func(node domain.Node) domain.Amount {
-					return podsIn(job.Pod, func(r domain.Resource) domain.Amount { return room(node, r) })
+					return podsIn(pod, func(r domain.Resource) domain.Amount { return room(node, r) })
 				}
-				return in(node) > in(before)
-			}
-			// With less held outside the queues, a job may fit once it has evicted others.
-			if gained(func(n domain.Node, r domain.Resource) domain.Amount { return n.Schedulable()[r] }) || lacksNodes(job) && gained(domain.Node.Free) {
-				return true
-			}
+				return in(*node) > in(before)
+			})
+		}
+		// With less held outside the queues, a job may fit once it has evicted others.
+		schedulable := func(n domain.Node, r domain.Resource) domain.Amount { return n.Schedulable()[r] }
+		if gains(unplaced(), domain.Node.Free) || !maps.Equal(before.Schedulable(), node.Schedulable()) && gains(waiting(), schedulable) {
+			return true
 		}
 	}
 	return false
 }
 
-// waitingShapes returns one of each sort of job that waits for the pool.
-func waitingShapes(state *domain.State, pool string) []domain.Job {
-	var shapes []domain.Job
-	for _, job := range state.Jobs {
-		if job.Admitted() || job.Paused || state.Capacity.Allotment(pool, domain.QueueHolder(job.Queue)) == nil {
+var (
+	waitingJobs  = queueJobs(func(job *domain.Job) bool { return !job.Admitted() && !job.Paused })
+	unplacedJobs = queueJobs(func(job *domain.Job) bool { return !job.Admitted() && !job.Paused && lacksNodes(*job) })
+)
+
+// podSizes returns each size of pod among some jobs of the pool's queues.
+func podSizes(state *domain.State, pool string, jobsOf func(*domain.State, string) []*domain.Job) (sizes []domain.Amounts) {
+	seen := map[string]bool{}
+	for queue := range state.Plan.Queues {
+		if state.Capacity.Allotment(pool, domain.QueueHolder(queue)) == nil {
 			continue
 		}
-		if !slices.ContainsFunc(shapes, func(other domain.Job) bool {
-			return lacksNodes(other) == lacksNodes(*job) && maps.Equal(other.Pod, job.Pod)
-		}) {
-			shapes = append(shapes, *job)
+		for _, job := range jobsOf(state, queue) {
+			if size := job.Pod.Key(); !seen[size] {
+				sizes, seen[size] = append(sizes, job.Pod), true
+			}
 		}
 	}
-	return shapes
+	return sizes
 }
 
 // lacksNodes reports whether Kueue has found quota for the job, but no place on the nodes.

@@ -32,10 +32,15 @@ type Scheduler struct {
 	// mirrors has Allot's own objects, and others the queues of anyone else.
 	mirrors, others owned.Mirrors
 
-	// These two are the mirrors' views, as of the latest catchUp.
-	unfinished map[owned.Key]*workload
-	objects    owned.Copies
-	resting    resting
+	// These follow the mirrors, as of the latest catchUp.
+	census  *census
+	objects owned.Copies
+	stamps  map[owned.Key]string
+	// These spare a round what has not changed.
+	book    *jobBook
+	grove   grove
+	resting *resting
+
 	// inPlace has the objects that were last known to exist, so that a deletion is seen as one.
 	inPlace   map[owned.Key]bool
 	recent    owned.Recent
@@ -61,7 +66,10 @@ type Scheduler struct {
 	chargesClaims bool
 }
 
-var _ cluster.Scheduler = (*Scheduler)(nil)
+var (
+	_ cluster.Scheduler = (*Scheduler)(nil)
+	_ cluster.JobKeeper = (*Scheduler)(nil)
+)
 
 // Connect prepares the two connections to a cluster, which their Watch methods open. The scheduler
 // reads pods through the source. Objects are marked with clusterName,
@@ -82,9 +90,11 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 		source:      nodes,
 		clusterName: clusterName,
 		workloads:   owned.NewMirror(client, workloadKind, metav1.ListOptions{}, keepWorkload).WithHistory((*workload).isFinished, history.step).WithView(),
-		unfinished:  map[owned.Key]*workload{},
+		census:      newCensus(),
 		objects:     owned.Copies{},
-		resting:     resting{members: map[string]member{}},
+		stamps:      map[owned.Key]string{},
+		book:        newJobBook(),
+		resting:     newResting(),
 		inPlace:     map[owned.Key]bool{},
 		history:     history,
 		jobRights:   owned.NewJobRights(client, jobsRoleName, rightsFile),
@@ -102,7 +112,7 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 		lulls:       &lulls{alarm: alarm, since: map[lull]time.Time{}},
 	}
 	s.Stamper = owned.Stamper{Client: client, Key: owned.Key{Kind: owned.PolicyBindingKind, Name: policyName}, Owner: owned.Owner(clusterName)}
-	s.trainJobStamps = newTrainJobStamps(client)
+	s.trainJobStamps = newTrainJobStamps(client).WithView()
 	s.integrations = &integrationCheck{client: client}
 	s.mirrors.AddMarked(client, owned.Owner(clusterName), priorityClassKind, topologyKind, flavorKind, cohortKind, clusterQueueKind, localQueueKind, owned.NamespaceKind, owned.RoleBindingKind)
 	// Allot may read only these, by name, of their kinds.
@@ -134,8 +144,9 @@ func (s *Scheduler) Watch(ctx context.Context, changed func()) {
 // catchUp brings the views up to date. It fails if that cannot be done for the Workloads
 // or for one of the needed kinds, and returns why any other kind is left out.
 func (s *Scheduler) catchUp(needed ...*owned.Kind) (failures map[*owned.Kind]error, err error) {
-	err = s.workloads.Update(s.unfinished, nil)
-	failures, objectsErr := s.mirrors.Update(s.objects, s.resting.stir)
+	err = s.workloads.Update(s.census.all, s.noteWorkload)
+	_ = s.trainJobStamps.Update(s.stamps, func(k owned.Key, _, _ string) { s.book.stir(k.Namespace) }) // a cluster need not serve them
+	failures, objectsErr := s.mirrors.Update(s.objects, s.noteObject)
 	if _, othersErr := s.others.Snapshot(); objectsErr != nil || othersErr != nil {
 		return nil, cluster.ErrNotSynced
 	}
@@ -146,4 +157,18 @@ func (s *Scheduler) catchUp(needed ...*owned.Kind) (failures map[*owned.Kind]err
 		err = errNotInstalled
 	}
 	return failures, err
+}
+
+func (s *Scheduler) noteWorkload(k owned.Key, before, after *workload) {
+	s.census.note(k, before, after)
+	s.book.stir(k.Namespace)
+}
+
+func (s *Scheduler) noteObject(k owned.Key, before, after *owned.Packed) {
+	s.resting.stir(k)
+	if k.Home() != "" {
+		s.book.stir(k.Home())
+	} else if k.Kind == clusterQueueKind && s.census.admitted[k.Name] > 0 && before.Annotation(queueAnnotation) != after.Annotation(queueAnnotation) {
+		s.book.all = true
+	}
 }

@@ -61,7 +61,7 @@ func (tree holdings) ceiling(k owned.Key) int64 {
 // move takes the tree towards a state's, in writes that land in any order, and checks each. It may stop short, as Allot does when it is killed.
 func (tree holdings) move(t *rapid.T, state *domain.State, mayStop bool, check func()) {
 	m := mappingToHandOut("lab", state)
-	root := m.dividedTree(m.observe(state, nil, nil))
+	root := m.dividedTree(m.observe(state, newCensus(), nil))
 	wanted, evictors, legs := holdingsOf(m.treeObjects(root)), m.evictors(root), map[owned.Key]*leg{}
 	for _, k := range slices.Concat(slices.Collect(maps.Keys(tree)), slices.Collect(maps.Keys(wanted))) {
 		legs[k] = &leg{Key: k, have: tree[k], want: wanted[k], disarms: evictors[k] || tree[k] != nil && tree[k].Disarmed}
@@ -158,5 +158,5 @@ func TestAmongManyQueuesOnlyThoseWithARightToEvictAreDisarmed(t *testing.T) {
 	}
 	state := newState(plan, jobs)
 	m := mappingToHandOut("lab", state)
-	assert.Equal(t, map[owned.Key]bool{annsQueue(plan, "owed"): true}, m.evictors(m.dividedTree(m.observe(state, nil, nil))))
+	assert.Equal(t, map[owned.Key]bool{annsQueue(plan, "owed"): true}, m.evictors(m.dividedTree(m.observe(state, newCensus(), nil))))
 }

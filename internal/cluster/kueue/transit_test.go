@@ -100,7 +100,7 @@ func (f *fakeTree) round(t *testing.T, state *domain.State) moveOutcome {
 	t.Helper()
 	f.writes = 0
 	m := mappingToHandOut("lab", state)
-	root := m.dividedTree(m.observe(state, nil, nil))
+	root := m.dividedTree(m.observe(state, newCensus(), nil))
 	r := owned.NewReconciliation(f, m.owner, m.treeObjects(root), owned.PackAll(f.objects), waitsFor)
 	r.Compare(t.Context(), nil)
 	return reconciliation{Reconciliation: r, intake: f.intake}.moveQuota(t.Context(), root, m.evictors(root))

@@ -37,6 +37,16 @@ type branch struct {
 	quotas map[slot]resourceQuota
 	// ceilings has those that its quotas may have to stay below until its turn.
 	ceilings ceilings
+	// stocked is set if it is under a maximum of applications.
+	stocked bool
+	// line is nil until lineOf has worked it out.
+	line *line
+
+	// growth is set on a queue's own branch if a grove keeps it.
+	growth *growth
+	// seen is the cluster's object if that was found right for the shares that it has now. While it rests, it gets no quotas.
+	seen  *owned.Packed
+	rests bool
 }
 
 // role says where a branch gets its bounds.
@@ -53,7 +63,7 @@ const (
 )
 
 func newBranch(k *owned.Kind, name string, r role, holder domain.Holder) *branch {
-	return &branch{Key: owned.Key{Kind: k, Name: name}, role: r, holder: holder, quotas: map[slot]resourceQuota{}}
+	return &branch{Key: owned.Key{Kind: k, Name: name}, role: r, holder: holder}
 }
 
 func (b *branch) adopt(children ...*branch) {
@@ -93,7 +103,7 @@ func (m *mapping) growTree(now activity) *branch {
 	var grow func(domain.Holder) *branch
 	grow = func(h domain.Holder) *branch {
 		if h.IsQueue() {
-			return m.growQueue(h, occupied[h.Name], now)
+			return now.grove.growQueue(m, h, occupied[h.Name], now)
 		}
 		tenant := newBranch(cohortKind, tenantName(h.Name), roleHolder, h)
 		for _, child := range children[h.Name] {

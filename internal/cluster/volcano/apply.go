@@ -31,7 +31,7 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 	queues := queueObjects(state)
 	queues = append(queues, now.retiredQueues(queues)...)
 	grant, lackedRights := s.jobRights.Grant(ctx)
-	ownBindings := grant.Bindings(state, now.copies, nil)
+	ownBindings := grant.Bindings(owned.JobNamespaces(state), now.copies)
 	racks, unwrittenRacks := s.hyperNodes(state, now.copies)
 	r := newReconciliation(s, slices.Concat(memberObjects(state, s.owner, owned.UsersWithNamespace(now.copies)), queues, racks, ownBindings), now)
 	r.Compare(ctx, s.inPlace)

@@ -40,6 +40,8 @@ type Target struct {
 	mirrored *Packed
 	// settled is set once the cluster has the object as wanted. Want and Live are then let go.
 	settled *verdict
+	// asMirrored is set if it was settled by the mirror's copy.
+	asMirrored bool
 	// stale is set while Live differs from Want.
 	stale bool
 	// written is the cluster's answer to this pass's last write.
@@ -86,7 +88,7 @@ func (r *Reconciliation) compareWithMirror(t *Target) error {
 		return err
 	}
 	if t.mirrored.verdict.fingerprint == fingerprint {
-		t.settled = &t.mirrored.verdict
+		t.settled, t.asMirrored = &t.mirrored.verdict, true
 		return nil
 	}
 	t.Live = t.mirrored.Unpack()
@@ -94,7 +96,7 @@ func (r *Reconciliation) compareWithMirror(t *Target) error {
 		return err
 	}
 	r.settle(t)
-	t.mirrored.verdict = verdict{fingerprint, t.settled.waitsFor}
+	t.mirrored.verdict, t.asMirrored = verdict{fingerprint, t.settled.waitsFor}, true
 	return nil
 }
 

@@ -61,22 +61,13 @@ func (j *JobRights) Grant(ctx context.Context) (_ Grant, warnings []string) {
 	}
 }
 
-// Bindings returns the role bindings that the state calls for, outside the namespaces that are skipped. Skip may be nil.
-// While Allot cannot tell which, it takes those that exist out of the copies, so that they are left alone.
-func (g Grant) Bindings(state *domain.State, existing Copies, skip func(namespace string) bool) (bindings []*Object) {
+// Bindings returns the role bindings for some namespaces, which may repeat.
+// While Allot cannot tell which it needs, it takes those that exist out of the copies, so that they are left alone.
+func (g Grant) Bindings(namespaces []string, existing Copies) (bindings []*Object) {
 	if g.unknown {
 		maps.DeleteFunc(existing, func(k Key, _ *Packed) bool { return k.Kind == RoleBindingKind && k.Name == g.role })
 	}
-	if g.account == "" {
-		return nil
-	}
-	namespaces := map[string]bool{}
-	for _, namespace := range jobNamespaces(state) {
-		if skip == nil || !skip(namespace) {
-			namespaces[namespace] = true
-		}
-	}
-	for _, namespace := range domain.SortedNames(namespaces) {
+	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
 		bindings = append(bindings, g.In(namespace)...)
 	}
 	return bindings
@@ -97,23 +88,31 @@ func (g Grant) In(namespace string) []*Object {
 	}}
 }
 
-// jobNamespaces include a former member's for as long as they have a job in a queue, which someone may have to stop. They may repeat.
-func jobNamespaces(state *domain.State) (namespaces []string) {
-	existing := state.Inventory.Namespaces
+// JobNamespaces are those in which Allot needs its role. They include a former
+// member's for as long as they have a job in a queue, which someone may have to stop.
+func JobNamespaces(state *domain.State) []string {
+	namespaces := BoundNamespaces(state)
 	for _, queue := range state.Plan.Queues {
 		for _, member := range queue.Members {
 			namespaces = append(namespaces, Namespace(member))
 		}
+	}
+	for _, job := range state.Jobs {
+		if IsMemberNamespace(job.Namespace) {
+			namespaces = append(namespaces, job.Namespace)
+		}
+	}
+	return namespaces
+}
+
+// BoundNamespaces are the teams' own among the JobNamespaces.
+func BoundNamespaces(state *domain.State) (namespaces []string) {
+	existing := state.Inventory.Namespaces
+	for _, queue := range state.Plan.Queues {
 		for _, bound := range queue.Namespaces {
 			if _, exists := slices.BinarySearch(existing, bound); exists || len(existing) == 0 {
 				namespaces = append(namespaces, bound)
 			}
-		}
-	}
-	last := ""
-	for i := range state.Jobs {
-		if namespace := state.Jobs[i].Namespace; namespace != last && IsMemberNamespace(namespace) {
-			namespaces, last = append(namespaces, namespace), namespace
 		}
 	}
 	return namespaces

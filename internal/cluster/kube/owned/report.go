@@ -17,6 +17,14 @@ func (r *Reconciliation) InPlace() map[Key]bool {
 	return exists
 }
 
+// FoundRight returns the mirror's copy of an object if that was as wanted and in effect, and the pass has left it so.
+func (r *Reconciliation) FoundRight(k Key) *Packed {
+	if t := r.byKey[k]; t != nil && t.asMirrored && t.settled != nil && t.settled.waitsFor == "" && t.err == nil && t.written == nil {
+		return t.mirrored
+	}
+	return nil
+}
+
 // Busy returns the homes of the objects that need another look: those that are not in effect, or that the mirrors lag behind.
 func (r *Reconciliation) Busy(recent Recent) map[string]bool {
 	busy := map[string]bool{}

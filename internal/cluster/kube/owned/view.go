@@ -13,16 +13,14 @@ func (m *Mirror[T]) WithView() *Mirror[T] {
 }
 
 // Update makes the mirror's one view hold what a snapshot would, at the cost of what has changed.
-// The view may have objects of other kinds. If changed is not nil, it is told of each key that is set or deleted.
-func (m *Mirror[T]) Update(view map[Key]T, changed func(Key)) error {
-	if changed == nil {
-		changed = func(Key) {}
-	}
+// The view may have objects of other kinds. changed is told of each change, with a zero item for a missing one.
+func (m *Mirror[T]) Update(view map[Key]T, changed func(k Key, before, after T)) error {
+	var none T
 	changes, anew, err := m.cache.TakeChanges()
 	if (anew || err != nil) && m.inView {
-		maps.DeleteFunc(view, func(k Key, _ T) bool {
+		maps.DeleteFunc(view, func(k Key, before T) bool {
 			if k.Kind == m.kind {
-				changed(k)
+				changed(k, before, none)
 			}
 			return k.Kind == m.kind
 		})
@@ -30,9 +28,11 @@ func (m *Mirror[T]) Update(view map[Key]T, changed func(Key)) error {
 	m.inView = err == nil
 	for name, change := range changes {
 		k := Key{Kind: m.kind, Namespace: name.Namespace, Name: name.Name}
-		if changed(k); change.Kept && (m.isOver == nil || !m.isOver(change.Item)) {
+		if change.Kept && (m.isOver == nil || !m.isOver(change.Item)) {
+			changed(k, view[k], change.Item)
 			view[k] = change.Item
 		} else {
+			changed(k, view[k], none)
 			delete(view, k)
 		}
 	}
@@ -47,7 +47,7 @@ func (ms Mirrors) WithView() {
 }
 
 // Update is [Mirror.Update] for every kind. It returns why each kind that is left out is.
-func (ms Mirrors) Update(view Copies, changed func(Key)) (failures map[*Kind]error, err error) {
+func (ms Mirrors) Update(view Copies, changed func(k Key, before, after *Packed)) (failures map[*Kind]error, err error) {
 	if ms.isStarting() {
 		return nil, cluster.ErrNotSynced
 	}
