@@ -16,14 +16,11 @@ func TestJobsThatDifferInAnyFieldAreNotEqual(t *testing.T) {
 		ID: "a", UID: "a", Object: "a", Namespace: "a", Name: "a", Queue: "a", User: "a", Tiebreak: "a", Priority: 1, Rank: 1, Requests: some, Pod: some, Pods: 1, Pools: []string{},
 		Submitted: now, Started: now, PlacedAt: now, Charged: map[string]domain.Amounts{"a": some}, Paused: true, Message: "a", Obstacle: "a",
 		Selector: map[string]string{"a": "a"}, Kind: "a", Part: true, Protected: true, Within: "a", GPUName: "a", Placed: []domain.Placed{{Node: "a"}}, RunningPods: 1, DonePods: 1, PodReason: "a", Stuck: true,
-		MaxRunTime: 1,
+		MaxRunTime: 1, CardPods: []string{"a"},
 	}
 	same := full
 	assert.True(t, full.Equal(same))
 	for field := range reflect.TypeFor[domain.Job]().Fields() {
-		if field.Tag.Get("json") == "-" { // it is not stored
-			continue
-		}
 		other := full
 		reflect.ValueOf(&other).Elem().FieldByName(field.Name).SetZero()
 		assert.False(t, full.Equal(other), field.Name)
