@@ -119,10 +119,7 @@ func (s *Scheduler) jobNamespaces(state *domain.State, members map[string]member
 
 // observe gathers what the mapping needs to know of the cluster.
 func (m *mapping) observe(state *domain.State, workloads *census, existing owned.Copies) activity {
-	now := activity{jobs: make(map[string][]*domain.Job, len(state.Plan.Queues)), admittedBy: workloads.admittedBy, occupied: map[string]string{}}
-	for queue := range state.Plan.Queues {
-		now.jobs[queue] = state.Uses.Jobs(queue)
-	}
+	now := activity{jobs: jobsByQueue(state), admittedBy: workloads.admittedBy, occupied: map[string]string{}}
 	for name := range workloads.admitted {
 		if clusterQueue := existing[owned.Key{Kind: clusterQueueKind, Name: name}]; clusterQueue != nil && name != passThroughName {
 			now.occupied[name] = clusterQueue.Annotation(queueAnnotation)

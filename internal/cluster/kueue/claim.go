@@ -68,25 +68,29 @@ func (c *claim) ceilingOf(amount domain.Amount) domain.Amount { return min(amoun
 // and weight as far as there is demand. What is left stays for anyone to
 // borrow, unless handOutAll gives it to those who might ask next.
 func (c *claim) divide(handOutAll bool) {
-	takesTurns := c.halfLife > 0 && !handOutAll
-	if takesTurns && c.branch.parent == nil {
+	if c.halfLife > 0 && !handOutAll && c.branch.parent == nil {
 		c.aim()
 	}
-	if handOutAll || !c.satisfyAll() {
-		left, ranked := c.guarantee(), c.ranked()
-		left = fill(ranked, left, demandOf, weightOf)
-		if handOutAll {
-			fill(ranked, left, func(child *claim) domain.Amount { return child.ceiling }, weightOf)
-		}
-		if takesTurns {
-			c.withhold()
-		}
-	}
+	c.divideOwn(handOutAll)
 	for _, child := range c.children {
 		child.divide(handOutAll)
 	}
 	if c.branch.parent == nil && c.kept.ceiling > 0 {
 		c.keep(plenty)
+	}
+}
+
+// divideOwn sets the shares of the claim's children, and of none further down.
+func (c *claim) divideOwn(handOutAll bool) {
+	if len(c.children) == 0 || !handOutAll && c.satisfyAll() {
+		return
+	}
+	left, ranked := c.guarantee(), c.ranked()
+	left = fill(ranked, left, demandOf, weightOf)
+	if handOutAll {
+		fill(ranked, left, func(child *claim) domain.Amount { return child.ceiling }, weightOf)
+	} else if c.halfLife > 0 {
+		c.withhold()
 	}
 }
 

@@ -17,13 +17,12 @@ const requiredTopology = "kueue.x-k8s.io/podset-required-topology"
 type forecast struct {
 	*mapping
 	state *domain.State
-	root  *branch
+	snapshot
 	// branches has each queue's own branch, and clusterQueues every leaf by its name.
 	branches, clusterQueues map[string]*branch
-	// These are by pool, and worked out on demand: the root's claims, those if it had lost no node, and its jobs.
-	claims, wholeClaims map[string]func() map[domain.Resource]*claim
-	candidates          map[string]func() []candidate
-	turns               map[string]func() map[string]explain.Turn
+	// These are by pool, and worked out on demand.
+	candidates map[string]func() []candidate
+	turns      map[string]func() map[string]explain.Turn
 }
 
 // Forecast tells what Kueue would make of one more job in the state.
@@ -32,19 +31,13 @@ func (Dialect) Forecast(state *domain.State) explain.Forecast { return forecastO
 var forecastOf = domain.Memo(newForecast)
 
 func newForecast(state *domain.State) *forecast {
-	now := activity{jobs: map[string][]*domain.Job{}}
-	for queue := range state.Plan.Queues {
-		now.jobs[queue] = state.Uses.Jobs(queue)
-	}
 	m := mappingToHandOut(state.Cluster.Name, state)
 	f := &forecast{
-		mapping: m, state: state, root: m.growTree(now), branches: map[string]*branch{}, clusterQueues: map[string]*branch{},
-		claims: map[string]func() map[domain.Resource]*claim{}, wholeClaims: map[string]func() map[domain.Resource]*claim{},
+		mapping: m, state: state, snapshot: sharedGroveOf(state).snapshot(m, state),
+		branches: make(map[string]*branch, len(m.lanes)), clusterQueues: make(map[string]*branch, len(m.lanes)),
 		candidates: map[string]func() []candidate{}, turns: map[string]func() map[string]explain.Turn{},
 	}
 	for name, p := range m.pools {
-		f.claims[name] = sync.OnceValue(func() map[domain.Resource]*claim { return m.claimsOn(p, f.root) })
-		f.wholeClaims[name] = sync.OnceValue(func() map[domain.Resource]*claim { return m.whole.claimsOn(p, f.root) })
 		f.candidates[name] = sync.OnceValue(func() []candidate { return f.candidatesIn(p) })
 		f.turns[name] = sync.OnceValue(func() map[string]explain.Turn { return f.turnsIn(p) })
 	}
@@ -121,31 +114,42 @@ func (p *pool) selectorFor(job domain.Job) (selector string, needed bool) {
 // sharesWith returns the root's claims on some of a pool's resources, divided as
 // they would be while the job waits in home. It returns nil if the pool lacks one.
 func (f *forecast) sharesWith(job domain.Job, home *branch, p *pool, resources []domain.Resource) []*claim {
-	waiting := new(*home)
-	if job.ID == "" || !slices.ContainsFunc(home.jobs, func(other *domain.Job) bool { return other.ID == job.ID }) {
-		waiting.jobs = append(slices.Clip(home.jobs), &job)
-	}
-	own := f.claimsOn(p, waiting)
 	var roots []*claim
 	for _, r := range resources {
-		if own[r] == nil {
+		if p.meters[r] == nil || f.allotmentIn(p, home) == nil {
 			return nil
 		}
-		root := f.claims[p.Name]()[r].with(home, own[r])
+		roots = append(roots, f.claims[p.Name][r])
+	}
+	if job.ID != "" && slices.ContainsFunc(home.jobs, func(other *domain.Job) bool { return other.ID == job.ID }) {
+		return roots
+	}
+
+	waiting := new(*home)
+	waiting.jobs = append(slices.Clip(home.jobs), &job)
+	own := f.claimsOn(p, waiting)
+	for i, r := range resources {
+		root := roots[i].with(home, own[r])
+		if roots[i] = root; root.halfLife == 0 && root.kept.ceiling == 0 {
+			root.redivide(home)
+			continue
+		}
+		// Turns and what is kept reach across the tree.
+		root.copyAll()
 		if root.kept.ceiling > 0 { // with more demand, the others would have had less of the whole pool too
-			whole := f.wholeClaims[p.Name]()[r].with(home, f.whole.claimsOn(p, waiting)[r])
+			whole := f.wholeClaims[p.Name][r].with(home, f.whole.claimsOn(p, waiting)[r])
+			whole.copyAll()
 			whole.kept, whole.share = kept{}, whole.ceiling
 			whole.divide(false)
 			root.keepWithin(whole)
 		}
 		root.share = root.ceiling
 		root.divide(false)
-		roots = append(roots, root)
 	}
 	return roots
 }
 
-// with returns a copy of the claim and all below it, in which a ClusterQueue has another claim.
+// with returns a copy of a claim above a ClusterQueue, in which that has another claim. It shares all that is not on the way there.
 func (c *claim) with(home *branch, own *claim) *claim {
 	if c.branch == home {
 		copied := *own
@@ -153,17 +157,36 @@ func (c *claim) with(home *branch, own *claim) *claim {
 		return &copied
 	}
 	copied := *c
-	if c.branch.Kind == clusterQueueKind {
-		return &copied
-	}
 	copied.children, copied.running, copied.demand, copied.reservedBelow, copied.protected = make([]*claim, 0, len(c.children)+1), 0, 0, 0, 0
 	for _, child := range c.children {
-		copied.adopt(child.with(home, own))
+		if child.branch.holds(home) {
+			child = child.with(home, own)
+		}
+		copied.adopt(child)
 	}
 	if c.branch == home.parent && !slices.Contains(c.branch.children, home) {
 		copied.adopt((&claim{branch: home}).with(home, own))
 	}
 	return &copied
+}
+
+// redivide divides a copy of a divided claim again, on the way to home and wherever else a share comes out differently.
+func (c *claim) redivide(home *branch) {
+	before := c.children
+	c.copyChildren()
+	c.divideOwn(false)
+	for i, child := range c.children {
+		if child.share != before[i].share || child.branch.holds(home) {
+			child.redivide(home)
+		}
+	}
+}
+
+func (c *claim) copyAll() {
+	c.copyChildren()
+	for _, child := range c.children {
+		child.copyAll()
+	}
 }
 
 // keepWithin lowers what each claim keeps to its share in a tree of the same form.

@@ -111,8 +111,11 @@ func (g *grove) growQueue(m *mapping, h domain.Holder, occupied []string, now ac
 		return is.top
 	}
 	for b := range was.top.all() {
-		for i, p := range b.lane.pools {
-			b.lane.pools[i] = m.pools[p.Name] // which has the nodes as they are now
+		b.kept = nil
+		for _, l := range m.lanes[h.Name] { // whose pools have the nodes as they are now
+			if b.lane.queue != "" && l.protected == b.lane.protected && slices.Equal(l.suffix, b.lane.suffix) {
+				b.lane = l
+			}
 		}
 	}
 	return was.top

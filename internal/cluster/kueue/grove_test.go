@@ -88,7 +88,38 @@ func (o *orchard) round(t *rapid.T) (rested int) {
 	}
 	require.Equal(t, m.evictors(fresh), evictors)
 	require.Equal(t, hopefulBelow(m, fresh), hopeful)
+	o.checkForecast(t)
 	return rested
+}
+
+// checkForecast compares the shares that a forecast has with one more job with those of a tree that is grown with it.
+func (o *orchard) checkForecast(t *rapid.T) {
+	job := waiting(1, rapid.SampledFrom(orchardQueues).Draw(t, "asker"), "ann")[0]
+	job.ID, job.Submitted = "", time.Unix(1, 0)
+	if o.plan.IsHeld(job.Queue) {
+		return
+	}
+	f, resources := forecastOf(o.state), []domain.Resource{domain.GPU, domain.CPU}
+	roots := f.sharesWith(job, f.home(job, domain.DefaultPool), f.pools[domain.DefaultPool], resources)
+
+	m, now := mappingToHandOut("lab", o.state), activity{jobs: jobsByQueue(o.state)}
+	now.jobs[job.Queue] = append(slices.Clip(now.jobs[job.Queue]), &job)
+	fresh := m.dividedTree(now).claims[domain.DefaultPool]
+	shares := func(root *claim) map[string]domain.Amount {
+		all := map[string]domain.Amount{}
+		for c := range root.all() {
+			all[c.branch.Name] = c.share
+		}
+		return all
+	}
+	for i, r := range resources {
+		if m.whole == nil { // after a loss, a forecast lets nobody keep more than they do now
+			require.Equal(t, shares(fresh[r]), shares(roots[i]), r)
+		}
+	}
+	for r, root := range m.dividedTree(activity{jobs: jobsByQueue(o.state)}).claims[domain.DefaultPool] {
+		require.Equal(t, shares(root), shares(f.claims[domain.DefaultPool][r]), "the question has changed nothing of %s", r)
+	}
 }
 
 func hopefulBelow(m *mapping, root *branch) (jobs []*domain.Job) {

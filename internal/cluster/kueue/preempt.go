@@ -47,8 +47,9 @@ type contest struct {
 	// resources are those that the job asks for, and all has their indices.
 	resources []domain.Resource
 	all       []int
-	levels    map[*branch]*level
-	home      *level
+	// levels has those that were asked for, and the root's.
+	levels map[*branch]*level
+	home   *level
 }
 
 // contestFor returns nil for a job that asks for what the pool does not have, or for protection that it does not get.
@@ -67,8 +68,8 @@ func (f *forecast) contestFor(job domain.Job, pool string) *contest {
 	if len(roots) == 0 {
 		return nil
 	}
-	s.grow(roots, nil)
-	s.home = s.levels[home]
+	s.add(roots, nil)
+	s.home = s.levelOf(home)
 	for i, r := range s.resources {
 		s.home.charge(i, job.Requests[r])
 	}
@@ -80,26 +81,28 @@ func (f *forecast) contestFor(job domain.Job, pool string) *contest {
 	return s
 }
 
-// grow adds the level that some claims of one branch stand for, and all below it.
-func (s *contest) grow(claims []*claim, parent *level) *level {
+// add makes the level that some claims of one branch stand for.
+func (s *contest) add(claims []*claim, parent *level) *level {
 	l := &level{parent: parent, claims: claims, load: make([]domain.Amount, len(claims))}
+	for i, c := range claims {
+		l.load[i] = c.running.Plus(c.reservedBelow)
+	}
 	s.levels[claims[0].branch] = l
-	for k := range claims[0].children {
-		below := make([]*claim, len(claims))
-		for i, c := range claims {
-			below[i] = c.children[k]
-		}
-		child := s.grow(below, l)
-		for i := range claims {
-			l.load[i] = l.load[i].Plus(child.held(i))
-		}
-	}
-	if len(claims[0].children) == 0 {
-		for i, c := range claims {
-			l.load[i] = c.running
-		}
-	}
 	return l
+}
+
+// levelOf needs a branch that has a part in the pool.
+func (s *contest) levelOf(b *branch) *level {
+	if l := s.levels[b]; l != nil {
+		return l
+	}
+	parent := s.levelOf(b.parent)
+	k := slices.IndexFunc(parent.claims[0].children, func(c *claim) bool { return c.branch == b })
+	claims := make([]*claim, len(parent.claims))
+	for i, above := range parent.claims {
+		claims[i] = above.children[k]
+	}
+	return s.add(claims, parent)
 }
 
 // isEntitled reports whether the job's ClusterQueue, or a Cohort above that, stays
@@ -117,13 +120,11 @@ func (s *contest) isEntitled() bool {
 }
 
 // mayEvictFrom reports whether a ClusterQueue, and each Cohort up to where its way meets the job's, borrows what is contested.
-func (s *contest) mayEvictFrom(l *level, contested []int) bool {
-	for ; !l.own; l = l.parent {
-		if !l.borrows(contested) {
-			return false
-		}
+func (s *contest) mayEvictFrom(b *branch, contested []int) bool {
+	if l := s.levels[b]; l != nil && l.own {
+		return l.entitled
 	}
-	return l.entitled
+	return s.mayEvictFrom(b.parent, contested) && s.levelOf(b).borrows(contested)
 }
 
 // evict returns the jobs that Kueue would evict, and takes them off the nodes.
@@ -148,8 +149,7 @@ func (s *contest) evict(candidates []candidate, nodes *explain.Vacancy, displace
 			break
 		}
 		uses := func(i int) bool { return c.job.Charged[s.pool.Name][s.resources[i]] > 0 }
-		l := s.levels[c.branch]
-		if (displaces && l == s.home || s.mayEvictFrom(l, contested)) && (s.pool.seesNodes || slices.ContainsFunc(contested, uses)) {
+		if (displaces && s.levels[c.branch] == s.home || s.mayEvictFrom(c.branch, contested)) && (s.pool.seesNodes || slices.ContainsFunc(contested, uses)) {
 			remove(c)
 			removed = append(removed, c)
 		}
@@ -167,7 +167,7 @@ func (s *contest) evict(candidates []candidate, nodes *explain.Vacancy, displace
 
 func (s *contest) charge(c candidate, sign domain.Amount) {
 	for i, r := range s.resources {
-		s.levels[c.branch].charge(i, sign*c.job.Charged[s.pool.Name][r])
+		s.levelOf(c.branch).charge(i, sign*c.job.Charged[s.pool.Name][r])
 	}
 }
 

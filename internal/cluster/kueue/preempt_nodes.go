@@ -30,7 +30,7 @@ func (s *contest) byNode(candidates []candidate, nodes *explain.Vacancy) []candi
 	// clearFor removes a node's candidates until one more pod fits, or none if that cannot be.
 	clearFor := func(node string) (removed []candidate) {
 		for _, c := range onNode[node] {
-			if taken[c.job] || !s.mayEvictFrom(s.levels[c.branch], s.all) {
+			if taken[c.job] || !s.mayEvictFrom(c.branch, s.all) {
 				continue
 			}
 			s.charge(c, -1)

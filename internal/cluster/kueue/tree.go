@@ -73,6 +73,11 @@ func (b *branch) adopt(children ...*branch) {
 	b.children = append(b.children, children...)
 }
 
+// holds reports whether another branch is this one, or below it.
+func (b *branch) holds(other *branch) bool {
+	return other != nil && (other == b || b.holds(other.parent))
+}
+
 // all yields the branch and all below it, each parent before its children.
 func (b *branch) all() iter.Seq[*branch] {
 	return func(yield func(*branch) bool) { b.walk(yield) }
@@ -91,6 +96,14 @@ func (b *branch) parents() map[string]string {
 		}
 	}
 	return parents
+}
+
+func jobsByQueue(state *domain.State) map[string][]*domain.Job {
+	jobs := make(map[string][]*domain.Job, len(state.Plan.Queues))
+	for queue := range state.Plan.Queues {
+		jobs[queue] = state.Uses.Jobs(queue)
+	}
+	return jobs
 }
 
 func (m *mapping) growTree(now activity) *branch {
