@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
 )
 
@@ -44,34 +45,25 @@ func (s *Store) DiskFull(ctx context.Context) bool {
 // Health looks at the disk, the key and the clock. With an error, it returns what it has found so far.
 func (s *Store) Health(ctx context.Context) (domain.Health, error) {
 	health := domain.Health{DiskFull: s.DiskFull(ctx), KeyIsMissing: s.key.IsStandIn()}
-	clusters, err := s.queries.ListClusters(ctx)
-	if err != nil {
-		return health, err
-	}
-	for _, row := range clusters {
-		if _, err := s.key.Open(row.Credentials, row.Name); err != nil && row.Source.HasCredentials() {
+	rows, err := s.queries.ListHealth(ctx)
+	for _, row := range rows {
+		if row.Kind == "webhook" {
+			if _, err := s.key.Open(row.Sealed, webhookSecretLabel); err != nil {
+				health.LockedWebhooks = append(health.LockedWebhooks, row.Name)
+			}
+			continue
+		}
+		if _, err := s.key.Open(row.Sealed, row.Name); err != nil && domain.SourceKind(row.Source).HasCredentials() {
 			health.LockedClusters = append(health.LockedClusters, row.Name)
 		}
-		if _, sealed, err := getPrometheus(ctx, s.queries, row.ID); err != nil {
-			return health, err
-		} else if _, err := s.openPrometheus(sealed, row.Name); err != nil {
+		if _, err := s.openPrometheus(row.Prometheus, row.Name); err != nil {
 			health.LockedPrometheus = append(health.LockedPrometheus, row.Name)
 		}
-		clock, err := s.queries.GetUsageClock(ctx, row.ID)
-		if err := unlessGone(err); err != nil {
-			return health, err
+		if row.ClosedAt != nil && row.ClosedAt.After(health.SampledUntil) {
+			health.SampledUntil = *row.ClosedAt
 		}
-		if clock.ClosedAt.After(health.SampledUntil) {
-			health.SampledUntil = clock.ClosedAt
-		}
-		if leap := lastLeap(clock); leap.From.After(leap.To) && leap.To.After(health.Rewind.To) {
+		if leap := lastLeap(query.UsageClock{LeaptFrom: row.LeaptFrom, LeaptTo: row.LeaptTo}); leap.From.After(leap.To) && leap.To.After(health.Rewind.To) {
 			health.Rewind = leap
-		}
-	}
-	webhooks, err := s.queries.ListWebhooks(ctx)
-	for _, row := range webhooks {
-		if _, err := s.key.Open(row.Secret, webhookSecretLabel); err != nil {
-			health.LockedWebhooks = append(health.LockedWebhooks, row.Name)
 		}
 	}
 	return health, err

@@ -40,7 +40,7 @@ func (s *Store) observeNew(ctx context.Context, cluster domain.Cluster, kind cha
 	}
 	defer done()
 	if err == nil {
-		_, _ = s.readState(ctx, cluster.Name, own) // what is stored is stored, and the next reader tries again
+		_, _ = s.readState(ctx, cluster.Name, own, s.prepare) // what is stored is stored, and the next reader tries again
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -84,13 +85,26 @@ func (s *Store) startSession(ctx context.Context, user query.User, token string)
 	})
 }
 
-// SessionUser returns the user who holds the token, or account.ErrNoSession.
-func (s *Store) SessionUser(ctx context.Context, token string) (domain.User, error) {
-	row, err := s.queries.GetSessionUser(ctx, digest(token))
+// Visitor is a user with all that any page needs to know of them.
+type Visitor struct {
+	domain.User
+	Seats []domain.Seat
+	// Simulated is SimulatedClusters.
+	Simulated []string
+}
+
+// SessionUser returns the user who holds the token, or account.ErrNoSession. Every page asks, so that takes one query.
+func (s *Store) SessionUser(ctx context.Context, token string) (Visitor, error) {
+	row, err := s.queries.GetVisitor(ctx, query.GetVisitorParams{TokenDigest: digest(token), Simulated: domain.SourceSimulated})
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = account.ErrNoSession
 	}
-	return toUser(row), err
+	if err != nil {
+		return Visitor{}, err
+	}
+	visitor := Visitor{User: toUser(row.User), Simulated: row.Simulated}
+	err = json.Unmarshal(row.Seats, &visitor.Seats)
+	return visitor, err
 }
 
 // SignOut ends a session, if there is one.

@@ -64,7 +64,7 @@ func (s *Store) State(ctx context.Context, name string) (*domain.State, error) {
 		}
 	}
 	state, err, _ := s.loading.Do(fmt.Sprint(versionsOf(row)), func() (any, error) {
-		return s.readState(context.WithoutCancel(ctx), name, written{}) // others may be waiting for it
+		return s.readState(context.WithoutCancel(ctx), name, written{}, func(*domain.State) {}) // others may be waiting for it
 	})
 	if err != nil {
 		return nil, err
@@ -72,8 +72,8 @@ func (s *Store) State(ctx context.Context, name string) (*domain.State, error) {
 	return state.(*domain.State), nil //nolint:errcheck,forcetypeassert // readState's own result
 }
 
-// readState reads in one snapshot, so that the parts match their versions.
-func (s *Store) readState(ctx context.Context, name string, own written) (*domain.State, error) {
+// readState reads in one snapshot, so that the parts match their versions. prepare sees the state before any reader does.
+func (s *Store) readState(ctx context.Context, name string, own written, prepare func(*domain.State)) (*domain.State, error) {
 	var (
 		row  query.Cluster
 		next *loadedState
@@ -89,6 +89,7 @@ func (s *Store) readState(ctx context.Context, name string, own written) (*domai
 	if err != nil {
 		return nil, err
 	}
+	prepare(next.with(s.cluster(row)))
 	return s.states.keep(name, base, next).with(s.cluster(row)), nil
 }
 

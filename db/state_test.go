@@ -6,7 +6,9 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/allot-project/allot/db"
@@ -32,6 +34,10 @@ func TestAProcessThatLooksNowAndThenSeesEveryChange(t *testing.T) {
 	state, err := reader.State(ctx, "lab")
 	require.NoError(t, err)
 
+	conn, err := pgx.Connect(ctx, config.URL)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close(ctx)) }()
+
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 60 {
 		var inventory domain.Inventory
@@ -43,17 +49,49 @@ func TestAProcessThatLooksNowAndThenSeesEveryChange(t *testing.T) {
 			}
 		}
 		writer := writers[random.IntN(2)]
+		switch round % 20 {
+		case 9: // the reader is too far behind
+			_, err = conn.Exec(ctx, `DELETE FROM changes`)
+			require.NoError(t, err)
+		case 19: // a backup from before the last version is restored, and a new process goes past that
+			_, err = conn.Exec(ctx, `DELETE FROM changes WHERE kind = 'jobs' AND version = (SELECT jobs_version FROM clusters);
+				DELETE FROM jobs; UPDATE clusters SET jobs_version = jobs_version - 1`)
+			require.NoError(t, err)
+			writer = open()
+			require.NoError(t, writer.SaveJobs(ctx, state.Cluster, []domain.Job{{ID: "other"}}))
+			jobs = append(jobs[:len(jobs)/2], domain.Job{ID: "restored"})
+		}
 		require.NoError(t, writer.SaveInventory(ctx, state.Cluster, domain.Inventory{}, inventory))
 		if round%2 == 0 {
 			require.NoError(t, writer.SaveJobs(ctx, state.Cluster, jobs))
 		} else {
 			require.NoError(t, writer.SaveSharedJobs(ctx, state.Cluster, state.WithJobs(jobs).Jobs))
 		}
-		if random.IntN(2) == 0 {
+		if random.IntN(2) == 0 || round%20 >= 18 {
 			state, err = reader.State(ctx, "lab")
 			require.NoError(t, err)
 			require.Equal(t, inventory.Nodes, slices.Concat(state.Inventory.Nodes), "round %d", round)
 			require.Equal(t, jobs, domain.CopyJobs(state.Jobs), "round %d", round)
 		}
 	}
+}
+
+func TestReadersDoNotWaitWhileTheNextStateIsPreparedButSeeEverySave(t *testing.T) {
+	books := newBooks(t)
+	ctx, store, cluster := t.Context(), books.store, books.state().Cluster
+	require.NoError(t, store.SaveInventory(ctx, cluster, domain.Inventory{}, domain.Inventory{Nodes: []domain.Node{{Name: "n1"}}}))
+	prepared := 0
+	store.KeepReady(cluster, func(next *domain.State) {
+		prepared++
+		require.Len(t, next.Jobs, 1)
+		require.Empty(t, books.state().Jobs)
+
+		maintenance := domain.Maintenance{By: "admin", Note: "fans", Since: time.Now(), Until: time.Now().Add(time.Hour)}
+		require.NoError(t, store.BeginMaintenance(ctx, cluster.Name, []string{"n1"}, maintenance))
+		require.NotNil(t, books.state().Inventory.Nodes[0].Maintenance)
+	})
+	require.NoError(t, store.SaveJobs(ctx, cluster, []domain.Job{{ID: "a"}}))
+	require.Equal(t, 1, prepared)
+	require.Len(t, books.state().Jobs, 1)
+	require.NotNil(t, books.state().Inventory.Nodes[0].Maintenance)
 }

@@ -50,6 +50,8 @@ type Store struct {
 
 	states  *stateCache
 	loading singleflight.Group
+	// preparations has the latest preparation of each cluster, by name.
+	preparations sync.Map
 	// rehearsals has the latest rehearsal of each cluster, by name.
 	rehearsals sync.Map
 	// readings has the latest keptReading of each cluster, by name.

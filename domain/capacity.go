@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+
+	"k8s.io/utils/lru"
 )
 
 // Capacity is what a plan gives each tenant and queue on an inventory.
@@ -41,8 +43,7 @@ type PoolCapacity struct {
 	// Models is TotalByModel of the nodes, worked out on demand.
 	Models func() []ModelTotals
 
-	// hasNodeFor has the answers so far, since many jobs are of one size.
-	hasNodeFor *sync.Map
+	memos, hardwareMemos *sync.Map
 }
 
 // NewCapacity divides the inventory according to the plan.
@@ -157,7 +158,8 @@ func (c *Capacity) fillPools() {
 	}
 	for _, name := range c.plan.PoolNames() {
 		pool := &PoolCapacity{Name: name, Nodes: nodes[name], Up: Total(nodes[name]), Autoscale: c.plan.Pools[name].Autoscale}
-		pool.Totals, pool.hasNodeFor, pool.Models = pool.grown(), new(sync.Map), once(TotalByModel, pool.Nodes)
+		pool.Totals, pool.Models = pool.grown(), once(TotalByModel, pool.Nodes)
+		pool.memos, pool.hardwareMemos = new(sync.Map), new(sync.Map)
 		c.Pools = append(c.Pools, pool)
 	}
 }
@@ -194,17 +196,20 @@ func (p *PoolCapacity) open() {
 	}
 }
 
+// nodesFor has the latest answers of HasNodeFor, since many jobs are of one size.
+var nodesFor = HardwareMemo(func(*PoolCapacity) *lru.Cache { return lru.New(4096) })
+
 // HasNodeFor reports whether any of the pool's nodes could hold the pod if it were
 // healthy and ran no job. A node that the pool can add counts too.
 func (p *PoolCapacity) HasNodeFor(pod Amounts) bool {
 	size := pod.Key()
-	answer, _ := p.hasNodeFor.Load(size)
+	answer, _ := nodesFor(p).Get(size)
 	if has, known := answer.(bool); known {
 		return has
 	}
 	holds := func(n Node) bool { return n.Barred == "" && Fits(pod, n.Installed.Without(n.Outside)) }
 	has := slices.ContainsFunc(p.Nodes, holds) || p.Autoscale != nil && holds(p.NewNode())
-	p.hasNodeFor.Store(size, has)
+	nodesFor(p).Add(size, has)
 	return has
 }
 
@@ -233,6 +238,9 @@ func (c *Capacity) Allotment(pool string, h Holder) *Allotment {
 
 // AllotmentsOf returns h's allotments, in the order of Pools.
 func (c *Capacity) AllotmentsOf(h Holder) []*Allotment { return slices.Clone(c.allotments[h]) }
+
+// Children returns the tenants and queues directly under a tenant, as Plan.Children has them. The result is shared.
+func (c *Capacity) Children(tenant string) []Holder { return c.children[tenant] }
 
 // Installed adds up the pools.
 func (c *Capacity) Installed() Amounts {

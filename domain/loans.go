@@ -26,7 +26,7 @@ func (u *Uses) settleLoans(a *Allotment) familyLoans {
 	own, loans := u.loanOf(a), familyLoans{}
 	uses, idle, borrowed := make([]Amounts, len(a.Children)), make([]Amount, len(a.Children)), make([]Amount, len(a.Children))
 	for i, child := range a.Children {
-		uses[i] = u.usedBy(child)
+		uses[i] = u.UsedBy(child)
 	}
 	for _, r := range a.PoolCapacity.Resources {
 		demand, unclaimed := own.lent[r], a.Figures.Of(r).Guaranteed

@@ -27,6 +27,18 @@ func QueueMemo[T any](derive func([]Work) T) func(s *State, queue string) T {
 	}
 }
 
+// PoolMemo is Memo for what follows from a pool's nodes alone. It lasts until one of them changes.
+func PoolMemo[T any](derive func(*PoolCapacity) T) func(*PoolCapacity) T {
+	key := &derive
+	return func(p *PoolCapacity) T { return recall(p.memos, key, p) }
+}
+
+// HardwareMemo is PoolMemo for what does not depend on the nodes' Used and Pods. It lasts while jobs start and end.
+func HardwareMemo[T any](derive func(*PoolCapacity) T) func(*PoolCapacity) T {
+	key := &derive
+	return func(p *PoolCapacity) T { return recall(p.hardwareMemos, key, p) }
+}
+
 func recall[In, Out any](memos *sync.Map, derive *func(In) Out, in In) Out {
 	if memos == nil {
 		return (*derive)(in)

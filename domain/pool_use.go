@@ -4,12 +4,13 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 )
 
 // withUse returns the pool after jobs have started and ended on some of its nodes. Nothing else of those may differ.
 func (p *PoolCapacity) withUse(changed []Node) *PoolCapacity {
 	next, models := *p, slices.Clone(p.Models())
-	next.Nodes = slices.Clone(p.Nodes)
+	next.Nodes, next.memos = slices.Clone(p.Nodes), new(sync.Map)
 	exact := true
 	for _, node := range changed {
 		at, _ := search(next.Nodes, node.Name, nodeName)

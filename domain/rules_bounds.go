@@ -29,11 +29,14 @@ type breachKey struct {
 }
 
 func (c *checker) checkBounds(capacity *Capacity) {
-	known := map[breachKey]Amount{}
+	breaches, known := c.breaches(c.after, capacity), map[breachKey]Amount{}
+	if len(breaches) == 0 {
+		return
+	}
 	for _, b := range c.breaches(c.before, c.state.Capacity) {
 		known[b.breachKey] = b.excess
 	}
-	for _, b := range c.breaches(c.after, capacity) {
+	for _, b := range breaches {
 		if b.excess > known[b.breachKey] {
 			at, message := b.explain()
 			c.violations = append(c.violations, Violation{Part: at.part, Problem: Problem{cmp.Or(at.field, c.moveField()), message}, Bound: true})
@@ -65,17 +68,7 @@ func (c *checker) breaches(plan Plan, capacity *Capacity) []breach {
 		})
 		for a := range pool.Root.All() {
 			for _, r := range pool.Resources {
-				b, f := bounds{c, a, r}, a.Figures.Of(r)
-				note("minimum in maximum", a.part(), r, f.Min-f.Max.Cap(f.Min), b.minimumAboveMaximum)
-				note("reserve in minimum", a.part(), r, f.Reserve.Minus(f.Min), b.reserveAboveMinimum)
-				note("percentages in 100", a.part(), r, Amount(b.percentages()-Whole), b.percentagesAboveWhole)
-				note("children in parent", a.part(), r, b.stated().Minus(f.Min), b.childrenAboveParent)
-				if a.Parent != nil && a.Parent.Figures.Of(r).Min == 0 {
-					note("percentage of nothing", a.part(), r, Amount(a.Allocation.Min[r].Percent), b.percentageOfNothing)
-				}
-				if above := b.limitingTenant(); above != nil && f.Max.set {
-					note("maximum in parent's", a.part(), r, f.Max.amount.Minus(above.Figures.Of(r).Max.amount), b.maximumAboveParent)
-				}
+				found = bounds{c, a, r}.appendBreaches(found)
 			}
 		}
 	}
@@ -140,6 +133,30 @@ type bounds struct {
 	*checker
 	a *Allotment
 	r Resource
+}
+
+func (b bounds) appendBreaches(found []breach) []breach {
+	note := func(bound string, excess Amount, explain func(bounds) (culprit, string)) {
+		if excess > 0 {
+			found = append(found, breach{breachKey{bound, b.a.part(), b.r}, excess, func() (culprit, string) { return explain(b) }})
+		}
+	}
+	a, r := b.a, b.r
+	f := a.Figures.Of(r)
+	note("minimum in maximum", f.Min-f.Max.Cap(f.Min), bounds.minimumAboveMaximum)
+	note("reserve in minimum", f.Reserve.Minus(f.Min), bounds.reserveAboveMinimum)
+	note("percentages in 100", Amount(b.percentages()-Whole), bounds.percentagesAboveWhole)
+	note("children in parent", b.stated().Minus(f.Min), bounds.childrenAboveParent)
+	if a.Parent != nil && a.Parent.Figures.Of(r).Min == 0 {
+		note("percentage of nothing", Amount(a.Allocation.Min[r].Percent), bounds.percentageOfNothing)
+	}
+	if !f.Max.set {
+		return found
+	}
+	if above := b.limitingTenant(); above != nil {
+		note("maximum in parent's", f.Max.amount.Minus(above.Figures.Of(r).Max.amount), bounds.maximumAboveParent)
+	}
+	return found
 }
 
 func (b bounds) stated() Amount { return b.a.Claimed(b.r) }

@@ -53,12 +53,48 @@ func (s *State) CheckScheduler() (problems Problems) {
 
 // checkSize refuses only growth, so that a plan which is over a limit can still be edited and cut down.
 func (c *checker) checkSize(capacity *Capacity) {
-	c.checkGrowth("A plan can have", c.after.measure(), c.before.measure)
+	if !c.isSurelySmall() {
+		c.checkGrowth("A plan can have", c.after.measure(), c.before.measure)
+	}
 	if scheduler := c.state.Cluster.Scheduler; scheduler.Limits != nil {
 		before := func() []Measure { return scheduler.Limits.Measure(c.state.Cluster, c.before, c.state.Capacity) }
 		c.checkGrowth(scheduler.Name+" takes", scheduler.Limits.Measure(c.state.Cluster, c.after, capacity), before)
 	}
 	c.blame(Part{})
+}
+
+// measuredPlan is a plan that a state, or one that it was made from, once had.
+type measuredPlan struct {
+	plan     Plan
+	measures []Measure
+}
+
+// isSurelySmall spares most changes the encoding of the whole plan: that is no larger than one measured earlier, and all that differs from it.
+func (c *checker) isSurelySmall() bool {
+	if c.state.measured == nil {
+		return false
+	}
+	earlier := c.state.measured.Load()
+	if earlier == nil {
+		earlier = &measuredPlan{c.before, c.before.measure()}
+		c.state.measured.Store(earlier)
+	}
+	rest := c.after
+	rest.Queues = map[string]Queue{}
+	for name, queue := range c.after.Queues {
+		if !c.after.SameEntry(earlier.plan, QueueHolder(name)) {
+			rest.Queues[name] = queue
+		}
+	}
+	if len(rest.Queues) > len(c.after.Queues)/4 { // the next change measures anew
+		c.state.measured.Store(nil)
+	}
+	for i, m := range rest.measure() {
+		if m.Count+earlier.measures[i].Count > m.Most {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *checker) checkGrowth(subject string, after []Measure, before func() []Measure) {

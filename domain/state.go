@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 )
 
 // State is one cluster at one moment: what is planned, what is there, what
@@ -22,11 +23,12 @@ type State struct {
 	Uses     *Uses
 
 	memos, planMemos *sync.Map
+	measured         *atomic.Pointer[measuredPlan]
 }
 
 // NewState works out capacity and usage.
 func NewState(cluster Cluster, plan Plan, inventory Inventory, jobs []Job) *State {
-	return (&State{Cluster: cluster, Uses: &Uses{}}).With(plan, inventory).WithJobs(jobs)
+	return (&State{Cluster: cluster, Uses: &Uses{}, measured: new(atomic.Pointer[measuredPlan])}).With(plan, inventory).WithJobs(jobs)
 }
 
 // With returns the state that the same jobs make with another plan or inventory.

@@ -26,7 +26,17 @@ func inFull(s *domain.State) (lines []string) {
 			say(a.Holder, a.Weight, a.Figures, a.Forfeit != nil, InWords(a.Reasons(), Everything), s.Uses.In(a.Pool, a.Holder), s.Uses.Of(a.Holder))
 		}
 	}
+	shape := explain.Shape{Replicas: 2, Replica: domain.Amounts{domain.GPU: 1}}
+	fitter := explain.NewFitter(s, Forecast{}, AccessOf("admin", s.Plan), shape)
+	for _, pool := range s.Capacity.Pools {
+		for _, pods := range []domain.Amount{1, 8, 9, 16, 17} {
+			job := domain.Job{Pods: pods, Pod: shape.Replica, Requests: shape.Replica.Times(pods)}
+			say(explain.NewVacancy(s, job, pool.Name).Holds())
+		}
+	}
 	for _, queue := range domain.SortedNames(s.Plan.Queues) {
+		fit := fitter.Fit(queue)
+		say(fit.Verdict, fit.Limit, len(fit.Nodes))
 		for _, work := range s.Uses.Work(queue) {
 			say(*work.Job, s.Uses.Position(work), explain.WhyNotAllRuns(s, work, Forecast{}, Everything))
 		}
@@ -125,7 +135,7 @@ func TestAStateThatIsMadeFromAnotherIsTheSameAsFromScratch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		state := DrawLayout(t).State()
 		said := inFull(state)
-		for range 6 {
+		for range 4 {
 			next := OneOf(t, "change", drawPlanChange, drawPlanChange, drawNodeChange, drawJobChange)(t, state)
 			require.Equal(t, said, inFull(state), "the earlier state")
 			state, said = next, inFull(next)

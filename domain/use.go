@@ -107,7 +107,8 @@ func (u *Uses) In(pool string, h Holder) Use {
 	return use
 }
 
-func (u *Uses) usedBy(a *Allotment) Amounts { return u.tallyOf(a.Holder).in(a.Pool).Used }
+// UsedBy is the Used of an allotment.
+func (u *Uses) UsedBy(a *Allotment) Amounts { return u.tallyOf(a.Holder).in(a.Pool).Used }
 
 // IdleReserve is how much of r stands unused for the reserves of a and those below it.
 func (u *Uses) IdleReserve(a *Allotment, r Resource) Amount {
@@ -118,7 +119,7 @@ func (u *Uses) IdleReserve(a *Allotment, r Resource) Amount {
 	for _, child := range a.Children {
 		below = below.Plus(u.IdleReserve(child, r))
 	}
-	return max(below, a.Figures.Of(r).Reserved.Minus(u.usedBy(a)[r]))
+	return max(below, a.Figures.Of(r).Reserved.Minus(u.UsedBy(a)[r]))
 }
 
 // OfUser returns a user's use in a queue: in one pool, or in all if pool is empty.

@@ -92,6 +92,16 @@ func (w Work) InState(filter string) bool {
 	return filter == "" || filter == string(w.State()) || filter == AnyAdmitted && w.Admitted()
 }
 
+// CountInState counts the work that passes a filter of InState.
+func (u Use) CountInState(filter string) (count int) {
+	for i, state := range jobStates {
+		if filter == "" || filter == string(state) || filter == AnyAdmitted && state != JobWaiting {
+			count += u.counts[i]
+		}
+	}
+	return count
+}
+
 // waiting returns the parts that have no quota.
 func (w Work) waiting() []*Job {
 	if i := slices.IndexFunc(w.Parts, func(part *Job) bool { return !part.Admitted() }); i >= 0 {

@@ -9,13 +9,8 @@ import (
 	"github.com/allot-project/allot/views"
 )
 
-var poolHeats = domain.Memo(func(s *domain.State) (heats []views.PoolHeat) {
-	for _, pool := range s.Capacity.Pools {
-		heats = append(heats, views.PoolHeat{
-			Name: pool.Name, Nodes: pool.Nodes, Balances: domain.Balances(pool.Nodes), Fragmentation: explain.Fragment(pool.Nodes),
-		})
-	}
-	return heats
+var heatOf = domain.PoolMemo(func(pool *domain.PoolCapacity) views.PoolHeat {
+	return views.PoolHeat{Name: pool.Name, Nodes: pool.Nodes, Balances: domain.Balances(pool.Nodes), Fragmentation: explain.Fragment(pool.Nodes)}
 })
 
 // ShowHeatMap shows every pool that the user may see, or one, or one block of its nodes.
@@ -25,9 +20,11 @@ func ShowHeatMap(c *Call) error {
 		return domain.NotFound("pool", chosen)
 	}
 	d := views.HeatMapData{Chosen: chosen}
-	d.Pools = domain.Keep(poolHeats(c.State), func(pool views.PoolHeat) bool {
-		return pool.Name == chosen || chosen == "" && len(pool.Nodes) > 0 && c.Access.SeesPool(pool.Name)
-	})
+	for _, pool := range c.VisiblePools() {
+		if pool.Name == chosen || chosen == "" && len(pool.Nodes) > 0 {
+			d.Pools = append(d.Pools, heatOf(pool))
+		}
+	}
 	if chosen != "" {
 		// Nodes come and go, so a block that is no more shows the whole pool.
 		blocks := slices.Collect(slices.Chunk(d.Pools[0].Nodes, views.HeatBlockSize))

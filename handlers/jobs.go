@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"strings"
+
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/journal"
 	"github.com/allot-project/allot/internal/app"
@@ -9,28 +11,47 @@ import (
 
 // ListJobs lists the jobs that the user may see, queue by queue.
 func ListJobs(c *Call) error {
+	c.App.KeepExplaining(c.Scope)
 	l, queues := c.listing(), c.VisibleQueues()
-	var listed [][]domain.Work
-	for _, queue := range domain.Keep(queues, func(name string) bool { return admits(l, "queue", name) }) {
-		listed = append(listed, listedJobs(c.Scope, l, queue))
+	var listed []listPart[domain.Work]
+	for _, queue := range queues {
+		if admits(l, "queue", queue) {
+			listed = append(listed, listedJobs(&c.Scope, l, queue))
+		}
 	}
 	jobs := pageOfAll(&l, listed)
 	return c.show(views.JobList(c.shell(), l, jobs, queues))
 }
 
-// listedJobs copies none of a queue's jobs unless it has to pick among them.
-func listedJobs(s app.Scope, l views.Listing, queue string) []domain.Work {
-	h, jobs := domain.QueueHolder(queue), s.Uses.Work(queue)
-	if state := l.Query.Get("state"); state != "" {
-		jobs = domain.Keep(jobs, func(job domain.Work) bool { return job.InState(state) })
+func searchedIn(job domain.Work) []string {
+	return []string{job.Name, job.User, job.Kind, job.Namespace}
+}
+
+// textOf has all that a search looks at in a queue, so that it can pass over one without a match.
+var textOf = domain.QueueMemo(func(jobs []domain.Work) string {
+	var texts []string
+	for _, job := range jobs {
+		texts = append(texts, searchedIn(job)...)
 	}
-	if !s.Access.Manages(h) {
-		jobs = domain.Keep(jobs, func(job domain.Work) bool { return s.Access.SeesJob(*job.Job) })
+	return strings.ToLower(strings.Join(domain.SortedSet(texts), "\n"))
+})
+
+// listedJobs looks at none of a queue's jobs where its counts tell how many are listed.
+func listedJobs(s *app.Scope, l views.Listing, queue string) listPart[domain.Work] {
+	h, state, search := domain.QueueHolder(queue), l.Query.Get("state"), l.Query.Get("q")
+	if search != "" && !strings.Contains(textOf(s.State, queue), strings.ToLower(search)) {
+		return listPart[domain.Work]{}
 	}
-	if l.Query.Get("q") != "" {
-		jobs = domain.Keep(jobs, func(job domain.Work) bool { return searches(l, job.Name, job.User, job.Kind, job.Namespace) })
+	seesAll := s.Access.Manages(h)
+	rows := func() []domain.Work {
+		return domain.Keep(s.Uses.Work(queue), func(job domain.Work) bool {
+			return job.InState(state) && (seesAll || s.Access.SeesJob(*job.Job)) && searches(l, searchedIn(job)...)
+		})
 	}
-	return jobs
+	if seesAll && search == "" {
+		return listPart[domain.Work]{s.Uses.Held(h).CountInState(state), rows}
+	}
+	return listPart[domain.Work]{len(rows()), rows}
 }
 
 // ListEndedJobs searches the records of jobs that have ended.
@@ -60,6 +81,7 @@ func MyJobs(c *Call) error {
 	}
 	var all []views.OwnJobs
 	for _, s := range clusters {
+		c.App.KeepExplaining(s)
 		own := views.OwnJobs{Scope: views.Scope{Scope: s}, Current: s.OwnWork()}
 		if own.Ended, _, err = c.App.EndedJobs(c.ctx(), s, journal.Search{Limit: lastEnded}, true); err != nil {
 			return err

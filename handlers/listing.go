@@ -80,17 +80,25 @@ func pageOf[T any](l *views.Listing, rows []T) []T {
 	return rows[l.Offset():min(l.Offset()+views.PageSize, len(rows))]
 }
 
+// listPart is some of a list's rows, which are made only if they are on the page.
+type listPart[T any] struct {
+	count int
+	rows  func() []T
+}
+
 // pageOfAll is pageOf for rows that come in several parts.
-func pageOfAll[T any](l *views.Listing, parts [][]T) (page []T) {
+func pageOfAll[T any](l *views.Listing, parts []listPart[T]) (page []T) {
 	l.Total = 0
 	for _, part := range parts {
-		l.Total += len(part)
+		l.Total += part.count
 	}
 	l.Page = min(l.Page, l.Pages())
 	offset := l.Offset()
 	for _, part := range parts {
-		from := min(offset, len(part))
-		page = append(page, part[from:min(len(part), from+views.PageSize-len(page))]...)
+		from := min(offset, part.count)
+		if to := min(part.count, from+views.PageSize-len(page)); from < to {
+			page = append(page, part.rows()[from:to]...)
+		}
 		offset -= from
 	}
 	return page

@@ -21,6 +21,9 @@ func ListQueues(c *Call) error {
 	l, queues := c.listing(), c.Plan.Queues
 	managed := c.ManagedQueues()
 	names := domain.Keep(managed, func(name string) bool {
+		if len(l.Query) == 0 {
+			return true
+		}
 		q := queues[name]
 		excludes := func(category domain.Category) bool { return !admits(l, string(category), q.Categories[category]) }
 		return (searches(l, name, q.Remarks) || searches(l, q.Members...)) &&
@@ -30,7 +33,7 @@ func ListQueues(c *Call) error {
 	columns := orders[string]{
 		"tenant":  by(func(name string) string { return queues[name].Tenant }),
 		"members": by(func(name string) int { return len(queues[name].Members) }),
-		"waiting": by(func(name string) int { return c.Uses.Of(domain.QueueHolder(name)).Waiting }),
+		"waiting": by(func(name string) int { return c.Uses.Held(domain.QueueHolder(name)).Waiting }),
 	}
 	for _, r := range domain.StandardResources() {
 		columns[string(r)] = by(func(name string) domain.Amount { return queues[name].Quota[r].Cap(math.MaxInt64) })

@@ -10,16 +10,15 @@ import (
 
 // ListTenants shows the part of the tenant tree that the user may see.
 func ListTenants(c *Call) error {
-	children := c.Plan.Children()
 	var rows []views.TenantRow
 	var walk func(name string, depth int)
 	walk = func(name string, depth int) {
-		queues := domain.Keep(children[name], domain.Holder.IsQueue)
+		queues := domain.Keep(c.Capacity.Children(name), domain.Holder.IsQueue)
 		if c.Access.Divides(name) {
 			rows = append(rows, views.TenantRow{Name: name, Depth: depth, Queues: len(queues)})
 			depth++
 		}
-		for _, child := range children[name] {
+		for _, child := range c.Capacity.Children(name) {
 			if !child.IsQueue() {
 				walk(child.Name, depth)
 			}
@@ -42,7 +41,7 @@ func ShowTenant(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(views.TenantPage(c.shell(), h, c.Plan.Children()[h.Name], budgets))
+	return c.show(views.TenantPage(c.shell(), h, c.Capacity.Children(h.Name), budgets))
 }
 
 // TenantForm creates a tenant or, where the address names one, edits it.

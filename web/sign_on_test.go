@@ -37,7 +37,7 @@ func (c *console) signOn(id account.Identity) domain.User {
 	require.NoError(c.t, err)
 	user, err := c.store.SessionUser(c.t.Context(), token)
 	require.NoError(c.t, err)
-	return user
+	return user.User
 }
 
 func (c *console) wantSignOnRefused(id account.Identity, rules account.SignOnRules, message string) {

@@ -31,24 +31,32 @@ func (f NodeFit) Taints() []string {
 	return keys
 }
 
-// rank keeps a node if it is among the best so far, behind those that are as good.
-func (s *survey) rank(node *domain.Node, replicas domain.Amount) {
-	fit := NodeFit{Node: node, Replicas: replicas}
-	for _, r := range s.resources {
-		fit.Load = max(fit.Load, domain.PercentOf(min(node.Used[r], node.Healthy[r]), node.Healthy[r]))
+// rankNodes returns the best of the working nodes that are large enough, each behind those that are as good.
+func (s *survey) rankNodes() (best []NodeFit) {
+	for i := range s.pool.Nodes {
+		node := &s.pool.Nodes[i]
+		fit := NodeFit{Node: node, Replicas: s.shape.replicasFree(node, 0, nil)}
+		if len(best) == bestNodes && fit.Replicas == 0 && best[bestNodes-1].Replicas > 0 {
+			continue
+		}
+		for _, r := range s.resources {
+			fit.Load = max(fit.Load, domain.PercentOf(min(node.Used[r], node.Healthy[r]), node.Healthy[r]))
+		}
+		at := len(best)
+		for at > 0 && s.compareNodes(fit, best[at-1]) < 0 {
+			at--
+		}
+		if at < bestNodes && s.mayUse(node) && s.shape.replicasIn(node, node.Healthy, node.Daemons) > 0 {
+			best = slices.Insert(best[:min(len(best), bestNodes-1)], at, fit)
+		}
 	}
-	at := len(s.best)
-	for at > 0 && s.compareNodes(fit, s.best[at-1]) < 0 {
-		at--
+	for i, fit := range best {
+		best[i].Free = domain.Amounts{}
+		for _, r := range s.resources {
+			best[i].Free[r] = fit.Node.Free(r)
+		}
 	}
-	if at == bestNodes {
-		return
-	}
-	fit.Free = domain.Amounts{}
-	for _, r := range s.resources {
-		fit.Free[r] = node.Free(r)
-	}
-	s.best = slices.Insert(s.best[:min(len(s.best), bestNodes-1)], at, fit)
+	return best
 }
 
 // compareNodes ranks by room, then health, then fit, then load. The best fit

@@ -52,7 +52,11 @@ func (f *Fitter) Fit(queue string) QueueFit {
 	var placements []Placement
 	for _, allotment := range f.state.PreferredAllotments(queue) {
 		nodes := surveyOf(f.state, allotment.Pool, f.shape)
-		placements = append(placements, f.waiter(f.shape, queue, nodes).place(f.forecast, allotment, nodes))
+		placement := f.waiter(f.shape, queue, nodes).place(f.forecast, allotment, nodes)
+		if placement.Verdict != NeverStarts {
+			placement.Nodes = nodes.best()
+		}
+		placements = append(placements, placement)
 	}
 	if len(placements) == 0 {
 		return QueueFit{Queue: queue, Placement: Placement{Verdict: NeverStarts, Limit: *wait(WaitNeverFits, "The queue has no allocation in any pool.")}}

@@ -37,7 +37,7 @@ type Placement struct {
 	Route Route
 	// Borrows is set if the job would pass the queue's guarantee, so that it could be evicted.
 	Borrows bool
-	// Nodes are the best few of the working nodes that are large enough for a replica, in order.
+	// Nodes are the best few of the working nodes that are large enough for a replica, in order. Only a Fitter sets them.
 	Nodes []NodeFit
 
 	// hasQuota is set if every limit has room, and mayReclaim if the job has a right to what others use.
@@ -82,7 +82,6 @@ func (w waiter) place(forecast Forecast, a *domain.Allotment, nodes *survey) Pla
 	if placement.Verdict = verdict; cause != nil {
 		placement.Limit = *cause
 	}
-	placement.Nodes = nodes.best
 	placement.Borrows = !w.job.Protected && slices.ContainsFunc(domain.SortedResources(w.job.Requests), func(r domain.Resource) bool { return w.passesGuarantee(a, r) })
 	return placement
 }

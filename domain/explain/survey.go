@@ -3,8 +3,11 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
+
+	"k8s.io/utils/lru"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -30,8 +33,8 @@ type survey struct {
 	largest, largestBare domain.Amounts
 	// barred is what keeps work off a node that is large enough, if anything does.
 	barred string
-	// best becomes Placement.Nodes.
-	best []NodeFit
+	// best becomes Placement.Nodes. Only an answer to "will it fit?" asks for it.
+	best func() []NodeFit
 }
 
 // group is what nodes have in common if they can share a job's replicas.
@@ -58,30 +61,41 @@ func (s spread) most() (most domain.Amount) {
 	return most
 }
 
-// surveys keeps a state's latest surveys, since a page's jobs and queues ask for the same few.
-type surveys struct {
-	mu    sync.Mutex
-	byKey map[string]*survey
-}
+// unplacedJobsOf has, by pool, the pods that hold quota and have no node yet.
+var unplacedJobsOf = domain.Memo(func(s *domain.State) map[string][]Shape {
+	shapes := map[string][]Shape{}
+	for _, pool := range s.Capacity.Pools {
+		if pool.Autoscale != nil {
+			shapes[pool.Name] = unplacedJobs(s, pool.Name)
+		}
+	}
+	return shapes
+})
+
+// surveysOf keeps a state's latest surveys, since a page's jobs and queues ask for the same few.
+var surveysOf = domain.Memo(func(*domain.State) *lru.Cache { return lru.New(keptSurveys) })
 
 const keptSurveys = 256
 
-var surveysOf = domain.Memo(func(*domain.State) *surveys { return &surveys{byKey: map[string]*survey{}} })
-
-func surveyOf(s *domain.State, pool string, shape Shape) *survey {
-	kept, key := surveysOf(s), fmt.Sprintf("%q %#v", pool, shape)
-	kept.mu.Lock()
-	defer kept.mu.Unlock()
-	if kept.byKey[key] == nil {
-		if len(kept.byKey) == keptSurveys {
-			clear(kept.byKey)
-		}
-		kept.byKey[key] = newSurvey(s, s.Capacity.Pool(pool), shape)
+func surveyOf(s *domain.State, name string, shape Shape) *survey {
+	kept, key := surveysOf(s), [2]string{name, fmt.Sprintf("%#v", shape)}
+	cached, _ := kept.Get(key)
+	if found, known := cached.(*survey); known {
+		return found
 	}
-	return kept.byKey[key]
+	found := surveyOfNodes(s.Capacity.Pool(name), shape, key[1])
+	found.best = sync.OnceValue(found.rankNodes)
+	if found.pool.Autoscale != nil {
+		found.bare, found.installed, found.working, found.queued = maps.Clone(found.bare), maps.Clone(found.installed), maps.Clone(found.working), maps.Clone(found.queued)
+		found.largest, found.largestBare = maps.Clone(found.largest), maps.Clone(found.largestBare)
+		found.addNewNodes(unplacedJobsOf(s)[name])
+	}
+	kept.Add(key, found)
+	return found
 }
 
-func newSurvey(s *domain.State, pool *domain.PoolCapacity, shape Shape) *survey {
+// newSurvey looks at every node that is up.
+func newSurvey(pool *domain.PoolCapacity, shape Shape) *survey {
 	found := &survey{
 		pool: pool, shape: shape, resources: domain.SortedResources(shape.Replica), largest: domain.Amounts{}, largestBare: domain.Amounts{},
 		bare: spread{}, installed: spread{}, working: spread{}, queued: spread{}, free: spread{},
@@ -90,9 +104,6 @@ func newSurvey(s *domain.State, pool *domain.PoolCapacity, shape Shape) *survey 
 		if node := &pool.Nodes[i]; !replaces(pool, node) && found.suits(node) {
 			found.add(node)
 		}
-	}
-	if pool.Autoscale != nil {
-		found.addNewNodes(unplacedJobs(s, pool.Name))
 	}
 	return found
 }
@@ -150,13 +161,14 @@ func (s *survey) add(node *domain.Node) {
 	if !node.TakesWork() {
 		return
 	}
-	working, free := s.shape.replicasIn(node, node.Healthy, node.Daemons), s.shape.replicasFree(node, 0, nil)
-	s.working[g] += working
+	s.working[g] += s.shape.replicasIn(node, node.Healthy, node.Daemons)
 	s.queued[g] += s.shape.replicasIn(node, node.Healthy, node.Outside)
-	s.free[g] += free
-	if working > 0 {
-		s.rank(node, free)
-	}
+	s.free[g] += s.shape.replicasFree(node, 0, nil)
+}
+
+// mayUse reports whether the node counts in free.
+func (s *survey) mayUse(node *domain.Node) bool {
+	return node.TakesWork() && s.shape.selects(node) && !s.shape.misnames(node) && s.shape.replicasIn(node, node.Installed, node.Daemons) > 0
 }
 
 // addNewNodes counts the nodes that the pool can still add. Pods that already wait for one get them first.
@@ -216,10 +228,10 @@ func pack(node *domain.Node, count domain.Amount, shapes []Shape) (taken []domai
 
 // cards describes those on which the shape would most likely run.
 func (s *survey) cards() domain.GPUs {
-	if len(s.best) == 0 {
+	if len(s.best()) == 0 {
 		return domain.GPUs{}
 	}
-	return s.best[0].Node.GPU
+	return s.best()[0].Node.GPU
 }
 
 // holdsNow reports whether the job has room on the nodes that are up.

@@ -28,12 +28,12 @@ func (w waiter) held() *Wait {
 }
 
 func (w waiter) overQuota() *Wait {
-	return w.overLimits(WaitQueueMaximum, "The queue's quota", w.queue.Quotas(w.Capacity.Resources), w.Uses.Of(w.holder).Used)
+	return w.overLimits(WaitQueueMaximum, "The queue's quota", w.queue.Quotas(w.Capacity.Resources), w.Uses.Held(w.holder).Used)
 }
 
 // withoutPlace finds a maximum of applications that is reached, the queue's or a tenant's.
 func (w waiter) withoutPlace() *Wait {
-	if cause := w.overApplications("The queue", w.queue.MaxApplications, w.Uses.Of(w.holder)); cause != nil {
+	if cause := w.overApplications("The queue", w.queue.MaxApplications, w.Uses.Held(w.holder)); cause != nil {
 		return cause
 	}
 	for name := range w.Plan.Ancestors(w.holder) {
@@ -41,7 +41,7 @@ func (w waiter) withoutPlace() *Wait {
 		if w.sees(tenant) {
 			who = domain.Capitalise(tenant.String())
 		}
-		if cause := w.overApplications(who, w.Plan.MaxApplicationsOf(tenant), w.Uses.Of(tenant)); cause != nil {
+		if cause := w.overApplications(who, w.Plan.MaxApplicationsOf(tenant), w.Uses.Held(tenant)); cause != nil {
 			return cause
 		}
 	}
@@ -120,7 +120,7 @@ func (w waiter) passesGuarantee(a *domain.Allotment, r domain.Resource) bool {
 	return w.job.Requests[r] > 0 && w.used(a)[r].Plus(w.job.Requests[r]) > a.Figures.Of(r).Guaranteed
 }
 
-func (w waiter) used(a *domain.Allotment) domain.Amounts { return w.Uses.In(a.Pool, a.Holder).Used }
+func (w waiter) used(a *domain.Allotment) domain.Amounts { return w.Uses.UsedBy(a) }
 
 // maximums returns the allotment's own maximums as they stand now.
 func maximums(a *domain.Allotment) domain.Limits {

@@ -17,24 +17,17 @@ const longWait = time.Hour
 // troubledJobs has one queue's jobs that do not run, each list with the oldest first.
 type troubledJobs struct{ stuck, waiting []domain.Work }
 
-var troubledJobsOf = domain.Memo(func(s *domain.State) map[string]troubledJobs {
-	queues := map[string]troubledJobs{}
-	for name := range s.Plan.Queues {
-		var t troubledJobs
-		for _, job := range s.Uses.Work(name) {
-			if job.State() == domain.JobStuck {
-				t.stuck = append(t.stuck, job)
-			} else if job.Waits() {
-				t.waiting = append(t.waiting, job)
-			}
-		}
-		if len(t.stuck)+len(t.waiting) > 0 {
-			slices.SortFunc(t.stuck, olderFirst)
-			slices.SortFunc(t.waiting, olderFirst)
-			queues[name] = t
+var troubledJobsOf = domain.QueueMemo(func(work []domain.Work) (t troubledJobs) {
+	for _, job := range work {
+		if job.State() == domain.JobStuck {
+			t.stuck = append(t.stuck, job)
+		} else if job.Waits() {
+			t.waiting = append(t.waiting, job)
 		}
 	}
-	return queues
+	slices.SortFunc(t.stuck, olderFirst)
+	slices.SortFunc(t.waiting, olderFirst)
+	return t
 })
 
 func olderFirst(a, b domain.Work) int {
@@ -45,21 +38,16 @@ func olderFirst(a, b domain.Work) int {
 // each queue before any second one, so that one team's backlog does not hide another's.
 func (s situation) oldestJobs(pick func(troubledJobs) []domain.Work) (oldest []domain.Work, total int) {
 	var byPlace [MaxCases][]domain.Work
-	for queue, troubled := range troubledJobsOf(s.State) {
-		if jobs := pick(troubled); len(jobs) > 0 && s.managesQueue(queue) {
-			total += len(jobs)
-			for i, job := range jobs[:min(len(jobs), MaxCases)] {
-				byPlace[i] = append(byPlace[i], job)
+	for _, queue := range s.ManagedQueues() {
+		jobs := pick(troubledJobsOf(s.State, queue))
+		total += len(jobs)
+		for i, job := range jobs[:min(len(jobs), MaxCases)] {
+			if at, _ := slices.BinarySearchFunc(byPlace[i], job, olderFirst); at < MaxCases {
+				byPlace[i] = slices.Insert(byPlace[i][:min(len(byPlace[i]), MaxCases-1)], at, job)
 			}
 		}
 	}
-	for _, jobs := range byPlace {
-		if len(oldest) < MaxCases {
-			slices.SortFunc(jobs, olderFirst)
-			oldest = append(oldest, jobs...)
-		}
-	}
-	return oldest, total
+	return slices.Concat(byPlace[:]...), total
 }
 
 func (s situation) explainJob(job domain.Work) Case {
@@ -83,7 +71,7 @@ func longWaits(s situation) Concern {
 		return t.waiting[:sort.Search(len(t.waiting), func(i int) bool { return s.now.Sub(t.waiting[i].Submitted) <= longWait })]
 	})
 	list := s.at().Page("jobs")
-	if !slices.ContainsFunc(jobs, func(job domain.Work) bool { return job.Admitted() }) {
+	if !slices.ContainsFunc(jobs[:min(len(jobs), MaxCases)], domain.Work.Admitted) {
 		list = paths.With(list, "state", string(domain.JobWaiting))
 	}
 	c := about(jobs, domain.Count(total, "job from over an hour ago is", "jobs from over an hour ago are")+" waiting.", Link{"List the waiting jobs", list}, s.explainJob)

@@ -8,7 +8,7 @@ import (
 	"github.com/allot-project/allot/domain/budget"
 )
 
-var budgeted = domain.Memo(func(s *domain.State) []domain.Holder { return s.Plan.Budgeted() })
+var budgeted = domain.PlanMemo(domain.Plan.Budgeted)
 
 // Budgets returns the budgets that the user may see, the most used first.
 func (a *App) Budgets(ctx context.Context, s Scope) ([]budget.Standing, error) {

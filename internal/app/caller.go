@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/allot-project/allot/db"
 	"github.com/allot-project/allot/domain"
 )
 
@@ -18,16 +19,20 @@ type Caller struct {
 	simulated []string
 }
 
-func (a *App) caller(ctx context.Context, user domain.User) (c Caller, err error) {
-	c.User = user
-	if c.Seats, err = a.store.Seats(ctx, user.Name); err != nil {
-		return c, err
-	}
+func newCaller(v db.Visitor) Caller {
+	c := Caller{User: v.User, Seats: v.Seats}
 	queues := len(c.Queues())
-	c.Member, c.Manager = queues > 0, user.IsAdmin() || queues < len(c.Seats)
-	c.simulated, err = a.store.SimulatedClusters(ctx)
-	c.simulated = domain.Keep(c.simulated, c.knows)
-	return c, err
+	c.Member, c.Manager = queues > 0, v.IsAdmin() || queues < len(c.Seats)
+	c.simulated = domain.Keep(v.Simulated, c.knows)
+	return c
+}
+
+func (a *App) caller(ctx context.Context, user domain.User) (_ Caller, err error) {
+	v := db.Visitor{User: user}
+	if v.Seats, err = a.store.Seats(ctx, user.Name); err == nil {
+		v.Simulated, err = a.store.SimulatedClusters(ctx)
+	}
+	return newCaller(v), err
 }
 
 // knows reports whether a cluster exists for the caller.

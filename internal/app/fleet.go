@@ -70,7 +70,7 @@ func (a *App) Fleet(ctx context.Context, c Caller) (f Fleet, err error) {
 			return Fleet{}, err
 		}
 		for _, queue := range s.ManagedQueues() {
-			summary.Jobs.add(s.Uses.Of(domain.QueueHolder(queue)))
+			summary.Jobs.add(s.Uses.Held(domain.QueueHolder(queue)))
 		}
 		if f.Clusters = append(f.Clusters, summary); s.Cluster.Simulated() && anyReal {
 			continue

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster"
@@ -79,21 +80,44 @@ func (a *App) scopesOf(ctx context.Context, user domain.User, names []string) (s
 	return scopes, nil
 }
 
-var queueNames = domain.Memo(func(s *domain.State) []string { return domain.SortedNames(s.Plan.Queues) })
+var queueNames = domain.PlanMemo(func(plan domain.Plan) []string { return domain.SortedNames(plan.Queues) })
 
 // VisibleQueues names the queues that the user may see, in order.
 func (s Scope) VisibleQueues() []string {
-	return domain.Keep(queueNames(s.State), func(name string) bool { return s.Access.Sees(domain.QueueHolder(name)) })
+	if !s.Access.IsManager() {
+		return s.OwnQueues()
+	}
+	return s.queuesBy(s.Access.Sees)
 }
 
 // ManagedQueues names the queues that the user may change, in order.
-func (s Scope) ManagedQueues() []string {
-	return domain.Keep(queueNames(s.State), func(name string) bool { return s.Access.Manages(domain.QueueHolder(name)) })
+func (s Scope) ManagedQueues() []string { return s.queuesBy(s.Access.Manages) }
+
+// queuesBy names the queues for which the user has a right that admins have for all.
+func (s Scope) queuesBy(right func(domain.Holder) bool) []string {
+	if s.isAdmin() {
+		return slices.Clone(queueNames(s.State))
+	}
+	return domain.Keep(queueNames(s.State), func(name string) bool { return right(domain.QueueHolder(name)) })
 }
 
+// membersOf has the members of each of queueNames.
+var membersOf = domain.PlanMemo(func(plan domain.Plan) (members [][]string) {
+	for _, name := range domain.SortedNames(plan.Queues) {
+		members = append(members, plan.Queues[name].Members)
+	}
+	return members
+})
+
 // OwnQueues names the queues that the user is a member of, in order.
-func (s Scope) OwnQueues() []string {
-	return domain.Keep(queueNames(s.State), func(name string) bool { return s.Plan.Queues[name].HasMember(s.Access.User().Name) })
+func (s Scope) OwnQueues() (own []string) {
+	names, user := queueNames(s.State), s.Access.User().Name
+	for i, members := range membersOf(s.State) {
+		if slices.Contains(members, user) {
+			own = append(own, names[i])
+		}
+	}
+	return own
 }
 
 // VisiblePools returns the pools that the user may know of.

@@ -11,11 +11,8 @@ import (
 
 // BySession identifies the holder of a session's token, or returns account.ErrNoSession.
 func (a *App) BySession(ctx context.Context, token string) (Caller, error) {
-	user, err := a.store.SessionUser(ctx, token)
-	if err != nil {
-		return Caller{}, err
-	}
-	return a.caller(ctx, user)
+	visitor, err := a.store.SessionUser(ctx, token)
+	return newCaller(visitor), err
 }
 
 // ByToken identifies the owner of a personal token, or returns account.ErrBadToken.

@@ -26,7 +26,7 @@ var acceleratorsFirst = domain.Memo(func(s *domain.State) []domain.Resource {
 })
 
 func standingOf(s *domain.State, h domain.Holder) Standing {
-	used, allotments := s.Uses.Of(h).Used, s.Capacity.AllotmentsOf(h)
+	used, allotments := s.Uses.Held(h).Used, s.Capacity.AllotmentsOf(h)
 	for _, r := range acceleratorsFirst(s) {
 		if guaranteed := domain.Sum(domain.Collect(allotments, r, domain.Guaranteed)); used[r] > 0 || guaranteed > 0 {
 			return Standing{Holder: h, Resource: r, Used: used[r], Guaranteed: guaranteed}

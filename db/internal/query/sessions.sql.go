@@ -8,6 +8,8 @@ package query
 import (
 	"context"
 	"time"
+
+	"github.com/allot-project/allot/domain"
 )
 
 const createSession = `-- name: CreateSession :execrows
@@ -67,21 +69,40 @@ func (q *Queries) DeleteUserSessions(ctx context.Context, userID int64) error {
 	return err
 }
 
-const getSessionUser = `-- name: GetSessionUser :one
-SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation FROM sessions JOIN users ON users.id = user_id
-WHERE token_digest = $1 AND expires_at > now()
+const getVisitor = `-- name: GetVisitor :one
+SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation,
+    (SELECT coalesce(jsonb_agg(jsonb_build_object(
+        'Cluster', clusters.name, 'Holder', jsonb_build_object('Kind', holder_kind, 'Name', holder_name), 'User', user_name
+    ) ORDER BY clusters.name, holder_kind, holder_name), '[]')
+    FROM seats JOIN clusters ON clusters.id = seats.cluster_id WHERE user_name = users.name)::jsonb AS seats,
+    ARRAY(SELECT clusters.name FROM clusters WHERE clusters.source = $1 ORDER BY clusters.name)::text[] AS simulated
+FROM sessions JOIN users ON users.id = user_id
+WHERE token_digest = $2 AND expires_at > now()
 `
 
-func (q *Queries) GetSessionUser(ctx context.Context, tokenDigest []byte) (User, error) {
-	row := q.db.QueryRow(ctx, getSessionUser, tokenDigest)
-	var i User
+type GetVisitorParams struct {
+	Simulated   domain.SourceKind
+	TokenDigest []byte
+}
+
+type GetVisitorRow struct {
+	User      User
+	Seats     []byte
+	Simulated []string
+}
+
+func (q *Queries) GetVisitor(ctx context.Context, arg GetVisitorParams) (GetVisitorRow, error) {
+	row := q.db.QueryRow(ctx, getVisitor, arg.Simulated, arg.TokenDigest)
+	var i GetVisitorRow
 	err := row.Scan(
-		&i.ID,
-		&i.Name,
-		&i.Role,
-		&i.PasswordHash,
-		&i.CreatedAt,
-		&i.Generation,
+		&i.User.ID,
+		&i.User.Name,
+		&i.User.Role,
+		&i.User.PasswordHash,
+		&i.User.CreatedAt,
+		&i.User.Generation,
+		&i.Seats,
+		&i.Simulated,
 	)
 	return i, err
 }
