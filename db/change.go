@@ -113,6 +113,7 @@ func (s *Store) change(ctx context.Context, q *query.Queries, row query.Cluster,
 	if after, out.Spent, err = weighBudgets(ctx, q, out.Before, after); err != nil {
 		return out, err
 	}
+	after.Plan = after.Plan.Sharing(before.Plan) // it is compared with that several times
 	d, err := newDraft(ctx, q, edit, out.Before, before, after)
 	if err != nil {
 		return out, err

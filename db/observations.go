@@ -3,7 +3,6 @@ package db
 import (
 	"context"
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -89,7 +88,7 @@ func putNodes(ctx context.Context, q *query.Queries, cluster int64, saved, nodes
 			mayHaveOthers = true
 		}
 		isSaved := len(saved) > 0 && saved[0].Name == nodes[i].Name
-		if !isSaved || !reflect.DeepEqual(&saved[0], &nodes[i]) {
+		if !isSaved || !saved[0].Same(&nodes[i]) {
 			changed = append(changed, nodes[i])
 		}
 		if isSaved {

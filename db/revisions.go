@@ -58,6 +58,9 @@ func readPlanAfter(ctx context.Context, q *query.Queries, cluster, number int64,
 	} else if err := json.Unmarshal(rows[0].Plan, &plan); err != nil {
 		return plan, made, err
 	}
+	if rows[0].Whole && len(rows) > 1 {
+		plan = plan.Clone() // as the first delta's edit did, which tidies what an earlier release stored
+	}
 	deltas := make([]domain.Delta, len(rows)-1)
 	for i, row := range rows[1:] {
 		deltas[i] = row.Delta

@@ -81,7 +81,7 @@ func TestReadersDoNotWaitWhileTheNextStateIsPreparedButSeeEverySave(t *testing.T
 	ctx, store, cluster := t.Context(), books.store, books.state().Cluster
 	require.NoError(t, store.SaveInventory(ctx, cluster, domain.Inventory{}, domain.Inventory{Nodes: []domain.Node{{Name: "n1"}}}))
 	prepared := 0
-	store.KeepReady(cluster, func(next *domain.State) {
+	store.KeepReady(cluster, new(db.Preparation(func(next *domain.State) {
 		prepared++
 		require.Len(t, next.Jobs, 1)
 		require.Empty(t, books.state().Jobs)
@@ -89,7 +89,7 @@ func TestReadersDoNotWaitWhileTheNextStateIsPreparedButSeeEverySave(t *testing.T
 		maintenance := domain.Maintenance{By: "admin", Note: "fans", Since: time.Now(), Until: time.Now().Add(time.Hour)}
 		require.NoError(t, store.BeginMaintenance(ctx, cluster.Name, []string{"n1"}, maintenance))
 		require.NotNil(t, books.state().Inventory.Nodes[0].Maintenance)
-	})
+	})))
 	require.NoError(t, store.SaveJobs(ctx, cluster, []domain.Job{{ID: "a"}}))
 	require.Equal(t, 1, prepared)
 	require.Len(t, books.state().Jobs, 1)

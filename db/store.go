@@ -50,7 +50,7 @@ type Store struct {
 
 	states  *stateCache
 	loading singleflight.Group
-	// preparations has the latest preparation of each cluster, by name.
+	// preparations has the time until which each wantedPreparation is wanted.
 	preparations sync.Map
 	// rehearsals has the latest rehearsal of each cluster, by name.
 	rehearsals sync.Map

@@ -14,15 +14,24 @@ func (u *Uses) loanOf(a *Allotment) loan {
 	known, _ := u.loans.Load(a.Parent)
 	loans, settled := known.(familyLoans)
 	if !settled {
-		loans = u.settleLoans(a.Parent)
+		loans = u.loansBelow(a.Parent)
 		u.loans.Store(a.Parent, loans)
 	}
 	return loans[a]
 }
 
-// settleLoans works out which of a's children borrow, and from whom. Borrowers first
+// SettleLoans works out every loan now, and not when it is first asked for.
+func (u *Uses) SettleLoans() {
+	for _, pool := range u.capacity.Pools {
+		for a := range pool.Root.All() {
+			u.loanOf(a)
+		}
+	}
+}
+
+// loansBelow works out which of a's children borrow, and from whom. Borrowers first
 // take what nobody is guaranteed, then from the idle guarantees in proportion.
-func (u *Uses) settleLoans(a *Allotment) familyLoans {
+func (u *Uses) loansBelow(a *Allotment) familyLoans {
 	own, loans := u.loanOf(a), familyLoans{}
 	uses, idle, borrowed := make([]Amounts, len(a.Children)), make([]Amount, len(a.Children)), make([]Amount, len(a.Children))
 	for i, child := range a.Children {

@@ -38,6 +38,18 @@ func (p Plan) SameEntry(other Plan, h Holder) bool {
 	return inOne && inOther && a.same(b)
 }
 
+// Sharing returns an equal plan that has other's own queue wherever the two have the same. They then
+// compare quickly, and neither may be edited.
+func (p Plan) Sharing(other Plan) Plan {
+	p.Queues = copyMap(p.Queues)
+	for name, queue := range p.Queues {
+		if was, had := other.Queues[name]; had && queue.same(was) {
+			p.Queues[name] = was
+		}
+	}
+	return p
+}
+
 func (q Queue) same(other Queue) bool {
 	return q.Tenant == other.Tenant && q.Remarks == other.Remarks && q.OtherAccelerators == other.OtherAccelerators && q.MemoryUnit == other.MemoryUnit &&
 		q.MaxApplications == other.MaxApplications && q.MaxRunTime == other.MaxRunTime && q.StopIdle == other.StopIdle &&
@@ -69,8 +81,17 @@ func (p Pool) holdsSameNodes(other Pool) bool {
 		slices.Equal(p.Topology, other.Topology) && reflect.DeepEqual(p.Autoscale, other.Autoscale)
 }
 
+// Same reports whether two nodes are equal.
+func (n *Node) Same(other *Node) bool {
+	return n.Pods == other.Pods && sameMap(n.Used, other.Used) && n.sameButUse(other)
+}
+
 // sameButUse reports whether two nodes differ at most in what the queues' pods hold on them.
-func (n Node) sameButUse(other Node) bool {
-	n.Used, n.Pods = other.Used, other.Pods
-	return reflect.DeepEqual(n, other)
+func (n *Node) sameButUse(other *Node) bool {
+	return n.Name == other.Name && n.Ready == other.Ready && n.Cordoned == other.Cordoned && n.OwnCordon == other.OwnCordon && n.Virtual == other.Virtual &&
+		n.CordonFailure == other.CordonFailure && n.Cause == other.Cause && n.Barred == other.Barred && n.MaxPods == other.MaxPods && n.GPU == other.GPU &&
+		n.ImpairedAt.Equal(other.ImpairedAt) && slices.Equal(n.Taints, other.Taints) && slices.Equal(n.Notes, other.Notes) &&
+		sameMap(n.Labels, other.Labels) && sameMap(n.Installed, other.Installed) && sameMap(n.Healthy, other.Healthy) &&
+		sameMap(n.Outside, other.Outside) && sameMap(n.Daemons, other.Daemons) &&
+		(n.Maintenance == other.Maintenance || reflect.DeepEqual(n.Maintenance, other.Maintenance))
 }

@@ -57,7 +57,7 @@ func (s *State) WithNodes(changed []Node, gone []string) *State {
 	for i := range changed {
 		was, found := s.Inventory.Node(changed[i].Name)
 		changed[i].Barred = was.Barred
-		onlyUse = onlyUse && found && was.sameButUse(changed[i])
+		onlyUse = onlyUse && found && was.sameButUse(&changed[i])
 	}
 	inventory := s.Inventory
 	if inventory.Nodes = replaced(inventory.Nodes, changed, gone, nodeName); !onlyUse {

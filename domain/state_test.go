@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -157,10 +158,15 @@ func setSomething(v reflect.Value) {
 	case reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 		v.SetMapIndex(reflect.Zero(v.Type().Key()), reflect.Zero(v.Type().Elem()))
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
 	case reflect.Struct:
-		if v.Type() == reflect.TypeFor[domain.Limit]() {
+		switch v.Interface().(type) {
+		case domain.Limit:
 			v.Set(reflect.ValueOf(domain.LimitOf(1)))
-		} else {
+		case time.Time:
+			v.Set(reflect.ValueOf(Epoch))
+		default:
 			setSomething(v.Field(0))
 		}
 	default:
@@ -194,4 +200,13 @@ func TestEntriesThatDifferInAnyFieldAreNotTheSame(t *testing.T) {
 	wantEachFieldCompared(t, domain.TenantHolder("a"), func(tenant domain.Tenant) domain.Plan {
 		return domain.Plan{Tenants: map[string]domain.Tenant{"a": tenant}}
 	})
+}
+
+func TestNodesThatDifferInAnyFieldAreNotTheSame(t *testing.T) {
+	assert.True(t, new(domain.Node).Same(new(domain.Node)))
+	for field := range reflect.TypeFor[domain.Node]().Fields() {
+		other := new(domain.Node)
+		setSomething(reflect.ValueOf(other).Elem().FieldByName(field.Name))
+		assert.False(t, other.Same(new(domain.Node)), field.Name)
+	}
 }

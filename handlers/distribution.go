@@ -50,6 +50,7 @@ func ShowDistribution(c *Call) error {
 	if err != nil {
 		return err
 	}
+	c.App.KeepReady(c.Scope, app.Loans)
 	d := views.DistributionData{Pool: c.Capacity.Pool(pool)}
 	if d.Clusters, err = c.App.ManagedClusterNames(c.ctx(), c.Caller); err != nil {
 		return err

@@ -158,6 +158,7 @@ func (c *Call) refuseDivision(f *forms.Division, cause error) error {
 }
 
 func (c *Call) renderDivision(status int, f *forms.Division) (err error) {
+	c.App.KeepReady(c.Scope, app.Loans)
 	d := views.DivisionData{Draft: f.Draft()}
 	d.Problems, d.Pool = f.Check(d.Draft), d.Draft.Capacity.Pool(f.Part.Pool)
 	if d.Temporary, err = c.temporaryIn(f.Part.Pool); err != nil {

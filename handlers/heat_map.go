@@ -6,11 +6,18 @@ import (
 
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/explain"
+	"github.com/allot-project/allot/internal/app"
 	"github.com/allot-project/allot/views"
 )
 
 var heatOf = domain.PoolMemo(func(pool *domain.PoolCapacity) views.PoolHeat {
 	return views.PoolHeat{Name: pool.Name, Nodes: pool.Nodes, Balances: domain.Balances(pool.Nodes), Fragmentation: explain.Fragment(pool.Nodes)}
+})
+
+var heat = app.NewPreparation(func(s *domain.State) {
+	for _, pool := range s.Capacity.Pools {
+		heatOf(pool)
+	}
 })
 
 // ShowHeatMap shows every pool that the user may see, or one, or one block of its nodes.
@@ -19,6 +26,7 @@ func ShowHeatMap(c *Call) error {
 	if chosen != "" && !c.Access.SeesPool(chosen) {
 		return domain.NotFound("pool", chosen)
 	}
+	c.App.KeepReady(c.Scope, heat)
 	d := views.HeatMapData{Chosen: chosen}
 	for _, pool := range c.VisiblePools() {
 		if pool.Name == chosen || chosen == "" && len(pool.Nodes) > 0 {

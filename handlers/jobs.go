@@ -11,7 +11,7 @@ import (
 
 // ListJobs lists the jobs that the user may see, queue by queue.
 func ListJobs(c *Call) error {
-	c.App.KeepExplaining(c.Scope)
+	c.App.KeepReady(c.Scope, app.Forecast)
 	l, queues := c.listing(), c.VisibleQueues()
 	var listed []listPart[domain.Work]
 	for _, queue := range queues {
@@ -81,7 +81,7 @@ func MyJobs(c *Call) error {
 	}
 	var all []views.OwnJobs
 	for _, s := range clusters {
-		c.App.KeepExplaining(s)
+		c.App.KeepReady(s, app.Forecast)
 		own := views.OwnJobs{Scope: views.Scope{Scope: s}, Current: s.OwnWork()}
 		if own.Ended, _, err = c.App.EndedJobs(c.ctx(), s, journal.Search{Limit: lastEnded}, true); err != nil {
 			return err

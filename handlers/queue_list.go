@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/app"
 	"github.com/allot-project/allot/views"
 )
 
@@ -18,6 +19,7 @@ func categoryValues(plan domain.Plan, queues []string) views.CategoryValues {
 
 // ListQueues is Queue Management.
 func ListQueues(c *Call) error {
+	c.App.KeepReady(c.Scope, app.Loans)
 	l, queues := c.listing(), c.Plan.Queues
 	managed := c.ManagedQueues()
 	names := domain.Keep(managed, func(name string) bool {

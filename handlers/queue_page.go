@@ -19,7 +19,7 @@ func ShowQueue(c *Call) error {
 	if err := c.Access.ExpectSees(h); err != nil {
 		return err
 	}
-	c.App.KeepExplaining(c.Scope)
+	c.App.KeepReady(c.Scope, app.Forecast, app.JobOptions)
 	d, err := queueData(c.Scope, h.Name, c.Access.Manages(h))
 	if err == nil {
 		d.Temporary, err = c.temporary(func(s timed.Setting) bool { return s.Holder == h })
@@ -48,7 +48,7 @@ func MyQueues(c *Call) error {
 	}
 	var queues []views.MyQueue
 	for _, s := range clusters {
-		c.App.KeepExplaining(s)
+		c.App.KeepReady(s, app.Forecast, app.JobOptions)
 		for _, name := range s.OwnQueues() {
 			d, err := queueData(s, name, false)
 			if err == nil {

@@ -1,6 +1,6 @@
 -- name: ListStepsTo :many
 -- The last revision with a whole plan, up to the given one, and those after it. A later one whose plan is known comes in its place.
-SELECT revisions.number, revisions.created_at, revisions.delta,
+SELECT revisions.number, revisions.created_at, revisions.delta, (revisions.plan IS NOT NULL)::boolean AS whole,
     (CASE WHEN revisions.number <> @known OR revisions.created_at <> @known_at THEN revisions.plan END)::jsonb AS plan
 FROM revisions
 WHERE revisions.cluster_id = @cluster_id AND revisions.number <= @number AND revisions.number >= (

@@ -82,7 +82,7 @@ func (w waiter) place(forecast Forecast, a *domain.Allotment, nodes *survey) Pla
 	if placement.Verdict = verdict; cause != nil {
 		placement.Limit = *cause
 	}
-	placement.Borrows = !w.job.Protected && slices.ContainsFunc(domain.SortedResources(w.job.Requests), func(r domain.Resource) bool { return w.passesGuarantee(a, r) })
+	placement.Borrows = !w.job.Protected && slices.ContainsFunc(w.resources, func(r domain.Resource) bool { return w.passesGuarantee(a, r) })
 	return placement
 }
 
@@ -113,13 +113,13 @@ func emptied(s *domain.State, schedulable func(*domain.PoolCapacity) domain.Amou
 
 // aloneIn finds what would keep the job out of the pool in a state without jobs.
 func (p placer) aloneIn(s *domain.State) *Wait {
-	return newWaiter(s, p.job, p.sees).inPool(s.Capacity.Allotment(p.allotment.Pool, p.holder))
+	return p.in(s).inPool(s.Capacity.Allotment(p.allotment.Pool, p.holder))
 }
 
 // alone judges the job as if it were the only one, and returns no cause if it would then start.
 func (p placer) alone() (Verdict, *Wait) {
 	idle := whenIdle(p.State)
-	if cause := cmp.Or(p.draining(), newWaiter(idle, p.job, p.sees).overQuota(), p.withoutTopology(), p.nodes.tooSmall()); cause != nil {
+	if cause := cmp.Or(p.draining(), p.in(idle).overQuota(), p.withoutTopology(), p.nodes.tooSmall()); cause != nil {
 		return NeverStarts, cause
 	}
 	// Both must fail, because a pool's part of a quota grows while another pool is short of nodes.
@@ -156,7 +156,7 @@ func (p placer) withoutTopology() *Wait {
 func (p placer) shortfall() string {
 	pool, losses := p.allotment.PoolCapacity, ""
 	best := atBest(p.State).Capacity.Pool(pool.Name)
-	for _, r := range domain.SortedResources(p.job.Requests) {
+	for _, r := range p.resources {
 		if losses == "" && pool.Schedulable[r] < best.Schedulable[r] {
 			losses = pool.DescribeLosses(r)
 		}

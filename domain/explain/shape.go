@@ -2,6 +2,8 @@ package explain
 
 import (
 	"maps"
+	"slices"
+	"strconv"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -37,6 +39,21 @@ func shapeOf(job domain.Job) Shape {
 		s.gpuName = job.GPUName
 	}
 	return s
+}
+
+// key is the same for equal shapes, and for no others.
+func (s Shape) key() string {
+	key := strconv.AppendBool(strconv.AppendInt(make([]byte, 0, 128), int64(s.Replicas), 10), s.submitted)
+	for _, text := range []string{s.Model, s.Within, s.gpuName} {
+		key = strconv.AppendQuote(key, text)
+	}
+	for _, r := range slices.Sorted(maps.Keys(s.Replica)) {
+		key = strconv.AppendInt(strconv.AppendQuote(key, string(r)), int64(s.Replica[r]), 10)
+	}
+	for _, label := range domain.SortedNames(s.selector) {
+		key = strconv.AppendQuote(strconv.AppendQuote(key, label), s.selector[label])
+	}
+	return string(key)
 }
 
 // Total is what all replicas ask for.

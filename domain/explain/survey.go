@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -78,7 +77,7 @@ var surveysOf = domain.Memo(func(*domain.State) *lru.Cache { return lru.New(kept
 const keptSurveys = 256
 
 func surveyOf(s *domain.State, name string, shape Shape) *survey {
-	kept, key := surveysOf(s), [2]string{name, fmt.Sprintf("%#v", shape)}
+	kept, key := surveysOf(s), [2]string{name, shape.key()}
 	cached, _ := kept.Get(key)
 	if found, known := cached.(*survey); known {
 		return found

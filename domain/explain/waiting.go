@@ -66,8 +66,9 @@ func WhyWaits(s *domain.State, job domain.Job, forecast Forecast, sees domain.Se
 	}
 
 	var open, closed []Placement // by whether the job, as it was submitted, can get there
+	shape := shapeOf(job)
 	for _, allotment := range s.PreferredAllotments(job.Queue) {
-		placement := w.place(forecast, allotment, surveyOf(s, allotment.Pool, shapeOf(job)))
+		placement := w.place(forecast, allotment, surveyOf(s, allotment.Pool, shape))
 		if job.Pools == nil || slices.Contains(job.Pools, allotment.Pool) {
 			open = append(open, placement)
 		} else {

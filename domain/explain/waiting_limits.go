@@ -14,10 +14,20 @@ type waiter struct {
 	sees   domain.Sees
 	holder domain.Holder
 	queue  domain.Queue
+	// resources are those of the job's Requests, in display order.
+	resources []domain.Resource
 }
 
 func newWaiter(s *domain.State, job domain.Job, sees domain.Sees) waiter {
-	return waiter{State: s, job: job, sees: sees, holder: domain.QueueHolder(job.Queue), queue: s.Plan.Queues[job.Queue]}
+	return waiter{
+		State: s, job: job, sees: sees, holder: domain.QueueHolder(job.Queue), queue: s.Plan.Queues[job.Queue], resources: domain.SortedResources(job.Requests),
+	}
+}
+
+// in returns the same job in another state of the same plan.
+func (w waiter) in(s *domain.State) waiter {
+	w.State = s
+	return w
 }
 
 func (w waiter) held() *Wait {
@@ -28,7 +38,13 @@ func (w waiter) held() *Wait {
 }
 
 func (w waiter) overQuota() *Wait {
-	return w.overLimits(WaitQueueMaximum, "The queue's quota", w.queue.Quotas(w.Capacity.Resources), w.Uses.Held(w.holder).Used)
+	quota := func(r domain.Resource) domain.Limit {
+		if slices.Contains(w.Capacity.Resources, r) {
+			return w.queue.QuotaOf(r)
+		}
+		return w.queue.Quota[r]
+	}
+	return w.overLimits(WaitQueueMaximum, func() string { return "The queue's quota" }, quota, w.Uses.Held(w.holder).Used)
 }
 
 // withoutPlace finds a maximum of applications that is reached, the queue's or a tenant's.
@@ -38,6 +54,9 @@ func (w waiter) withoutPlace() *Wait {
 	}
 	for name := range w.Plan.Ancestors(w.holder) {
 		tenant, who := domain.TenantHolder(name), "A tenant above the queue"
+		if !w.Plan.MaxApplicationsOf(tenant).IsSet() {
+			continue
+		}
 		if w.sees(tenant) {
 			who = domain.Capitalise(tenant.String())
 		}
@@ -56,19 +75,23 @@ func (w waiter) overApplications(who string, limit domain.Limit, use domain.Use)
 		who, domain.Count(int(limit.Amount()), "application", "applications"), use.Admitted)
 }
 
-func (w waiter) overLimits(kind WaitKind, what string, limits domain.Limits, used domain.Amounts) *Wait {
-	for _, r := range domain.SortedResources(w.job.Requests) {
-		asked, limit := w.job.Requests[r], limits[r]
+// limits returns the limit of each resource.
+type limits func(domain.Resource) domain.Limit
+
+// overLimits calls what for the limits' name only if the job passes one, since a page asks about thousands.
+func (w waiter) overLimits(kind WaitKind, what func() string, limitOf limits, used domain.Amounts) *Wait {
+	for _, r := range w.resources {
+		asked, limit := w.job.Requests[r], limitOf(r)
 		switch {
 		case asked == 0 || limit.Allows(used[r].Plus(asked)):
 		case limit.Forbids():
-			return wait(kind, "%s allows no %s, and the job asks for %s.", what, r.Noun(), r.Describe(asked))
+			return wait(kind, "%s allows no %s, and the job asks for %s.", what(), r.Noun(), r.Describe(asked))
 		case !limit.Allows(asked):
 			return wait(kind, "%s is %s, and the job alone asks for %s. It cannot start unless that is raised.",
-				what, r.Describe(limit.Amount()), r.Format(asked))
+				what(), r.Describe(limit.Amount()), r.Format(asked))
 		default:
 			return wait(kind, "%s is %s, with %s in use; the job asks for %s.",
-				what, r.Describe(limit.Amount()), r.Format(used[r]), r.Format(asked))
+				what(), r.Describe(limit.Amount()), r.Format(used[r]), r.Format(asked))
 		}
 	}
 	return nil
@@ -76,7 +99,7 @@ func (w waiter) overLimits(kind WaitKind, what string, limits domain.Limits, use
 
 // inPool finds what keeps the job out of one pool, from the user up to the pool itself.
 func (w waiter) inPool(a *domain.Allotment) *Wait {
-	for _, r := range domain.SortedResources(w.job.Requests) {
+	for _, r := range w.resources {
 		if asked, size := w.job.Requests[r], a.PoolCapacity.Installed[r]; asked > size {
 			return wait(WaitNeverFits, "Pool %s has %s in all, and the job asks for %s.", domain.Quote(a.Pool), r.Describe(size), r.Format(asked))
 		}
@@ -84,17 +107,20 @@ func (w waiter) inPool(a *domain.Allotment) *Wait {
 	if cause := cmp.Or(w.overMinimum(a), w.overPolicy(a)); cause != nil {
 		return cause
 	}
-	in := " in pool " + domain.Quote(a.Pool)
-	if cause := w.overLimits(WaitQueueMaximum, "The queue's maximum"+in, maximums(a), w.used(a)); cause != nil {
+	in := func(what string) func() string {
+		return func() string { return what + " in pool " + domain.Quote(a.Pool) }
+	}
+	if cause := w.overLimits(WaitQueueMaximum, in("The queue's maximum"), maximums(a), w.used(a)); cause != nil {
 		return cause
 	}
-	if cause := w.overLimits(WaitQueueMaximum, "The part of the queue's quota"+in, quotaParts(a), w.used(a)); cause != nil {
+	if cause := w.overLimits(WaitQueueMaximum, in("The part of the queue's quota"), quotaParts(a), w.used(a)); cause != nil {
 		return cause
 	}
 	for above := a.Parent; above != nil; above = above.Parent {
-		if cause := w.overLimits(WaitTenantMaximum, "The maximum of "+above.Describe(w.sees)+in, maximums(above), w.used(above)); cause != nil {
+		what := func() string { return in("The maximum of " + above.Describe(w.sees))() }
+		if cause := w.overLimits(WaitTenantMaximum, what, maximums(above), w.used(above)); cause != nil {
 			return w.unlessGuaranteed(a, cause, func(r domain.Resource) bool {
-				return w.job.Requests[r] > 0 && !maximums(above)[r].Allows(w.used(above)[r].Plus(w.job.Requests[r]))
+				return w.job.Requests[r] > 0 && !maximums(above)(r).Allows(w.used(above)[r].Plus(w.job.Requests[r]))
 			})
 		}
 	}
@@ -103,14 +129,14 @@ func (w waiter) inPool(a *domain.Allotment) *Wait {
 
 // overPolicy finds a limit of the user's own that the job passes.
 func (w waiter) overPolicy(a *domain.Allotment) *Wait {
-	if w.job.User == "" {
+	if w.job.User == "" || len(a.Allocation.Policies) == 0 {
 		return nil
 	}
 	who := domain.Quote(w.job.User) + " in pool " + domain.Quote(a.Pool)
 	policy, _ := a.Allocation.PolicyFor(w.job.User)
 	own := w.Uses.OfUser(a.Pool, w.job.Queue, w.job.User)
 	return cmp.Or(
-		w.overLimits(WaitUserCap, "The cap for "+who, policy.Max, own.Used),
+		w.overLimits(WaitUserCap, func() string { return "The cap for " + who }, func(r domain.Resource) domain.Limit { return policy.Max[r] }, own.Used),
 		w.overApplications("User "+who, policy.MaxApplications, own),
 	)
 }
@@ -123,27 +149,24 @@ func (w waiter) passesGuarantee(a *domain.Allotment, r domain.Resource) bool {
 func (w waiter) used(a *domain.Allotment) domain.Amounts { return w.Uses.UsedBy(a) }
 
 // maximums returns the allotment's own maximums as they stand now.
-func maximums(a *domain.Allotment) domain.Limits {
-	limits := domain.Limits{}
-	for r, f := range a.Figures.All() {
-		if a.Allocation.Max[r].IsPercent() {
-			limits[r] = domain.LimitOf(f.CeilingNow)
-		} else {
-			limits.Set(r, f.Max)
+func maximums(a *domain.Allotment) limits {
+	return func(r domain.Resource) domain.Limit {
+		f := a.Figures.Of(r)
+		if f.Max.IsSet() && a.Allocation.Max[r].IsPercent() {
+			return domain.LimitOf(f.CeilingNow)
 		}
+		return f.Max
 	}
-	return limits
 }
 
 // quotaParts returns what falls to this pool of each quota that is split.
-func quotaParts(a *domain.Allotment) domain.Limits {
-	limits := domain.Limits{}
-	for r, f := range a.Figures.All() {
+func quotaParts(a *domain.Allotment) limits {
+	return func(r domain.Resource) domain.Limit {
 		if why := a.ReachableWhy(r); len(why) > 0 && why[0].Kind == domain.ReasonQuotaSplit {
-			limits[r] = domain.LimitOf(f.Reachable)
+			return domain.LimitOf(a.Figures.Of(r).Reachable)
 		}
+		return domain.Limit{}
 	}
-	return limits
 }
 
 // withoutRoom explains a pool whose free capacity is too small or reserved.
@@ -152,12 +175,11 @@ func (w waiter) withoutRoom(a *domain.Allotment) *Wait {
 		free, reserved, _ := w.room(a, r)
 		return w.job.Requests[r] > free.Minus(reserved)
 	}
-	resources := domain.SortedResources(w.job.Requests)
-	i := slices.IndexFunc(resources, short)
+	i := slices.IndexFunc(w.resources, short)
 	if i < 0 {
 		return nil
 	}
-	r := resources[i]
+	r := w.resources[i]
 	asked := w.job.Requests[r]
 	free, reserved, holders := w.room(a, r)
 	cause := wait(WaitPoolFull, "Pool %s is full: %s of %s free, and the job asks for %s.",
@@ -176,8 +198,11 @@ func (w waiter) room(a *domain.Allotment, r domain.Resource) (free, reserved dom
 		return a.PoolCapacity.Schedulable[r].Plus(a.PoolCapacity.Stranded[r]).Minus(w.used(a)[r]), 0, nil
 	}
 	free, reserved, holders = w.room(a.Parent, r)
-	if limit, ok := maximums(a.Parent)[r].Get(); ok && limit.Minus(w.used(a.Parent)[r]) < free.Minus(reserved) {
+	if limit, ok := maximums(a.Parent)(r).Get(); ok && limit.Minus(w.used(a.Parent)[r]) < free.Minus(reserved) {
 		free, reserved, holders = limit.Minus(w.used(a.Parent)[r]), 0, nil
+	}
+	if a.Parent.Figures.Of(r).Reserved == 0 { // a tenant's reserve covers its children's
+		return free, reserved, holders
 	}
 	for _, sibling := range a.Parent.Children {
 		if idle := w.Uses.IdleReserve(sibling, r); sibling != a && idle > 0 {
@@ -191,15 +216,14 @@ func (w waiter) room(a *domain.Allotment, r domain.Resource) (free, reserved dom
 // the queue is guaranteed all that is short: either it is taking that back, or
 // it cannot, because the job passes the guarantee in some other resource.
 func (w waiter) unlessGuaranteed(a *domain.Allotment, cause *Wait, short func(domain.Resource) bool) *Wait {
-	resources := domain.SortedResources(w.job.Requests)
 	passes := func(r domain.Resource) bool { return w.passesGuarantee(a, r) }
-	if w.Cluster.Scheduler.NeverReclaims || slices.ContainsFunc(resources, func(r domain.Resource) bool { return short(r) && passes(r) }) {
+	if w.Cluster.Scheduler.NeverReclaims || slices.ContainsFunc(w.resources, func(r domain.Resource) bool { return short(r) && passes(r) }) {
 		return cause
 	}
-	lent := resources[slices.IndexFunc(resources, short)]
+	lent := w.resources[slices.IndexFunc(w.resources, short)]
 	guarantee := lent.Describe(a.Figures.Of(lent).Guaranteed)
-	if i := slices.IndexFunc(resources, passes); i >= 0 {
-		r := resources[i]
+	if i := slices.IndexFunc(w.resources, passes); i >= 0 {
+		r := w.resources[i]
 		return wait(WaitOtherResource, "The queue is guaranteed %s in pool %s, but cannot take that back for this job, which passes its guarantee in %s: %s guaranteed, %s in use, %s asked for.",
 			guarantee, domain.Quote(a.Pool), r.Noun(), r.Format(a.Figures.Of(r).Guaranteed), r.Format(w.used(a)[r]), r.Format(w.job.Requests[r]))
 	}
@@ -211,14 +235,14 @@ func (w waiter) overMinimum(a *domain.Allotment) *Wait {
 	if !w.job.Protected {
 		return nil
 	}
-	limits, used := domain.Limits{}, domain.Amounts{}
-	for r := range w.job.Requests {
-		limits[r] = domain.LimitOf(a.Figures.Of(r).Backed())
-	}
+	used := domain.Amounts{}
 	for _, other := range w.Uses.Jobs(w.job.Queue) {
 		if other.Protected {
 			used.Add(other.Charged[a.Pool])
 		}
 	}
-	return w.overLimits(WaitMinimum, "Protected work must fit in the queue's minimum, which in pool "+domain.Quote(a.Pool), limits, used)
+	what := func() string {
+		return "Protected work must fit in the queue's minimum, which in pool " + domain.Quote(a.Pool)
+	}
+	return w.overLimits(WaitMinimum, what, func(r domain.Resource) domain.Limit { return domain.LimitOf(a.Figures.Of(r).Backed()) }, used)
 }

@@ -41,11 +41,13 @@ type NodeKind struct {
 // NodeKinds groups a state's nodes, by pool.
 func NodeKinds(s *domain.State) (kinds []NodeKind) {
 	for _, pool := range s.Capacity.Pools {
-		index := map[string]int{}
-		for _, node := range pool.Nodes {
-			key := node.GPU.Model
-			for _, r := range domain.SortedResources(node.Installed) {
-				key += fmt.Sprint(" ", r, node.Installed[r]/r.Unit())
+		index, key := map[string]int{}, ""
+		for i, node := range pool.Nodes {
+			if last := &pool.Nodes[max(i-1, 0)]; i == 0 || last.GPU.Model != node.GPU.Model || !maps.Equal(last.Installed, node.Installed) {
+				key = node.GPU.Model
+				for _, r := range domain.SortedResources(node.Installed) {
+					key += fmt.Sprint(" ", r, node.Installed[r]/r.Unit())
+				}
 			}
 			if _, known := index[key]; !known {
 				index[key], kinds = len(kinds), append(kinds, NodeKind{Pool: pool.Name})

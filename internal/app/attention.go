@@ -114,7 +114,7 @@ type situation struct {
 
 // Attention returns what needs the attention of one who manages something in the cluster, the gravest first.
 func (a *App) Attention(ctx context.Context, s Scope) (_ []Concern, err error) {
-	a.KeepExplaining(s)
+	a.KeepReady(s, Forecast, overview)
 	found := situation{Scope: s, now: time.Now(), expiry: a.expiryWarning(ctx, s)}
 	if found.blocked, err = a.BlockedTimePlans(ctx, s); err != nil {
 		return nil, err

@@ -91,15 +91,20 @@ func nodesDown(s situation) Concern {
 	return s.aboutNodes(nodes, domain.Count(len(nodes), "node is", "nodes are")+" not ready.")
 }
 
-var uncoveredNodesOf = domain.Memo(func(s *domain.State) []string { return explain.UncoveredNodes(s.Inventory) })
+var uncoveredNodesIn = domain.HardwareMemo(func(pool *domain.PoolCapacity) int {
+	return len(explain.UncoveredNodes(domain.Inventory{Nodes: pool.Nodes}))
+})
 
 func uncoveredPods(s situation) Concern {
-	nodes := forAdmins(s, uncoveredNodesOf(s.State))
-	if len(nodes) == 0 || !s.Cluster.Live() || !s.Cluster.Scheduler.OnKubernetes() {
+	nodes := 0
+	for _, pool := range forAdmins(s, s.Capacity.Pools) {
+		nodes += uncoveredNodesIn(pool)
+	}
+	if nodes == 0 || !s.Cluster.Live() || !s.Cluster.Scheduler.OnKubernetes() {
 		return Concern{}
 	}
 	return Concern{
-		Summary: "Pods that no quota covers hold GPUs or other accelerators on " + domain.Count(len(nodes), "node", "nodes") + ".",
+		Summary: "Pods that no quota covers hold GPUs or other accelerators on " + domain.Count(nodes, "node", "nodes") + ".",
 		Fix:     Link{"List them", s.at().Page("uncovered-pods")},
 	}
 }

@@ -46,7 +46,7 @@ func (a *App) Fit(ctx context.Context, c Caller, whose string) (Fit, error) {
 		if names := queuesIn(s); len(names) > 0 {
 			f.clusters = append(f.clusters, askedQueues{s, names})
 			f.Choices.Add(s.State, names)
-			a.KeepExplaining(s)
+			a.KeepReady(s, Forecast)
 		}
 	}
 	return f, err

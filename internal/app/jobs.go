@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/allot-project/allot/domain"
-	"github.com/allot-project/allot/domain/explain"
 	"github.com/allot-project/allot/domain/journal"
-	"github.com/allot-project/allot/internal/cluster/schedulers"
 )
 
 // Job is one job's record, as one user may know it.
@@ -34,7 +32,7 @@ func (a *App) Job(ctx context.Context, s Scope, key string) (Job, error) {
 	if !summary.VisibleTo(s.Access) {
 		return Job{}, domain.NotFound("job", key)
 	}
-	a.KeepExplaining(s)
+	a.KeepReady(s, Forecast)
 	reader := journal.Reader{Access: s.Access}
 	displacers, err := a.store.JobRecords(ctx, s.Cluster, record.Displacers()...)
 	for key, other := range displacers {
@@ -56,15 +54,6 @@ func (s Scope) workOf(record journal.Record) *domain.Work {
 		}
 	}
 	return nil
-}
-
-// KeepExplaining is for a page that says why jobs wait. The next view then finds the scheduler's forecast made, though jobs have changed.
-func (a *App) KeepExplaining(s Scope) {
-	a.store.KeepReady(s.Cluster, func(state *domain.State) {
-		if i := slices.IndexFunc(state.Jobs, func(job *domain.Job) bool { return !job.Admitted() && !job.Paused }); i >= 0 {
-			explain.WhyWaits(state, *state.Jobs[i], schedulers.Dialect(state.Cluster.Scheduler.Kind).Forecast(state), domain.SeesAll)
-		}
-	})
 }
 
 // EndedJobs searches the records that the user may see or, if own is set, those of their own and their teams' jobs.

@@ -119,7 +119,7 @@ func (q *Queries) GetRevisionOverlay(ctx context.Context, arg GetRevisionOverlay
 }
 
 const listStepsTo = `-- name: ListStepsTo :many
-SELECT revisions.number, revisions.created_at, revisions.delta,
+SELECT revisions.number, revisions.created_at, revisions.delta, (revisions.plan IS NOT NULL)::boolean AS whole,
     (CASE WHEN revisions.number <> $1 OR revisions.created_at <> $2 THEN revisions.plan END)::jsonb AS plan
 FROM revisions
 WHERE revisions.cluster_id = $3 AND revisions.number <= $4 AND revisions.number >= (
@@ -139,6 +139,7 @@ type ListStepsToRow struct {
 	Number    int64
 	CreatedAt time.Time
 	Delta     domain.Delta
+	Whole     bool
 	Plan      []byte
 }
 
@@ -161,6 +162,7 @@ func (q *Queries) ListStepsTo(ctx context.Context, arg ListStepsToParams) ([]Lis
 			&i.Number,
 			&i.CreatedAt,
 			&i.Delta,
+			&i.Whole,
 			&i.Plan,
 		); err != nil {
 			return nil, err
