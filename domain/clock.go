@@ -2,6 +2,7 @@ package domain
 
 import (
 	"errors"
+	"path"
 	"strings"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
@@ -22,7 +23,7 @@ func ParseZone(name string) (*time.Location, error) {
 	switch area, _, _ := strings.Cut(name, "/"); area {
 	case "", ".", "Local", "localtime", "posixrules", "posix", "right":
 	default:
-		if err == nil {
+		if err == nil && name == path.Clean(name) {
 			return zone, nil
 		}
 	}

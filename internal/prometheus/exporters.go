@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/idle"
 )
 
@@ -48,6 +49,9 @@ var hostLabels = []model.LabelName{"exported_hostname", "hostname", "Hostname", 
 
 // seriesOf returns false for a stream that tells nothing of a card.
 func seriesOf(stream *model.SampleStream) (s idle.Series, tells bool) {
+	if stream == nil { // JSON's null
+		return s, false
+	}
 	// first takes the exporter's own label before one of the same name that the scrape has added.
 	first := func(names ...model.LabelName) string {
 		for _, name := range names {
@@ -81,7 +85,7 @@ func seriesOf(stream *model.SampleStream) (s idle.Series, tells bool) {
 			s.Samples = append(s.Samples, idle.Sample{At: pair.Timestamp.Time().UTC(), Percent: percent})
 		}
 	}
-	return s, s.Card.Index != "" && len(s.Card.Index) <= maxIndexLength
+	return s, s.Card.Index != "" && len(s.Card.Index) <= maxIndexLength && domain.CheckText(s.Card.Index) == nil
 }
 
 // maxIndexLength keeps what is no card's number out of the database.

@@ -1,7 +1,10 @@
 package textfile_test
 
 import (
+	"bytes"
+	"io"
 	"testing"
+	"testing/iotest"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
@@ -24,5 +27,21 @@ func FuzzYAML(f *testing.F) {
 			require.ErrorAs(t, err, &located)
 			assert.Equal(t, file.Name, located.File)
 		}
+	})
+}
+
+// A file reads the same whole and as a stream, however that is cut.
+func FuzzStream(f *testing.F) {
+	for _, seed := range []string{"a\r\nb\r\r\n", "\uFEFFa\r", "\xff\xfea\x00\r\x00\n\x00", "caf\xe9\n"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		whole, err := textfile.File{Content: content}.Text()
+		if err != nil {
+			return
+		}
+		streamed, err := io.ReadAll(textfile.Stream(iotest.OneByteReader(bytes.NewReader(content))))
+		require.NoError(t, err)
+		assert.Equal(t, string(whole), string(streamed))
 	})
 }

@@ -109,8 +109,9 @@ func (m resourceMap) over(divisor integer) domain.Amounts {
 	return amounts
 }
 
+// timeOf is zero for none, and for one that is too late to be stored.
 func timeOf(milliseconds integer) time.Time {
-	if milliseconds <= 0 {
+	if milliseconds <= 0 || time.UnixMilli(int64(milliseconds)).UTC().Year() > 9999 {
 		return time.Time{}
 	}
 	return time.UnixMilli(int64(milliseconds)).UTC()

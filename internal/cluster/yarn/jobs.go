@@ -67,7 +67,7 @@ func (p places) pool(label string) string { return cmp.Or(p.pools[label], domain
 // job returns the application as Allot knows it, if it is in one of the plan's queues, or in one that YARN has made below that.
 func (p places) job(app application) (domain.Job, bool) {
 	path, isOurs := nearest(p.queues, app.Queue)
-	if !isOurs {
+	if !isOurs || domain.CheckText(app.ID) != nil {
 		return domain.Job{}, false
 	}
 	job := domain.Job{
