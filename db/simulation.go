@@ -50,7 +50,7 @@ func (s *Store) PlanLastApplied(ctx context.Context, cluster domain.Cluster) (do
 	return s.PlanAt(ctx, cluster, revision)
 }
 
-// forgetSimulation keeps what was made up from cordoning real nodes, or passing for a real cluster's jobs.
+// forgetSimulation keeps what was made up from cordoning real nodes, deciding whose turn it is, or passing for a real cluster's jobs.
 func (s *Store) forgetSimulation(ctx context.Context, q *query.Queries, row query.Cluster) error {
 	if err := q.SetMaintenancePlanned(ctx, query.SetMaintenancePlannedParams{ClusterID: row.ID, Planned: true}); err != nil {
 		return err
@@ -59,6 +59,12 @@ func (s *Store) forgetSimulation(ctx context.Context, q *query.Queries, row quer
 		return err
 	}
 	if err := q.DeleteLedger(ctx, row.ID); err != nil {
+		return err
+	}
+	if err := q.PutRecentUse(ctx, query.PutRecentUseParams{ClusterID: row.ID}); err != nil {
+		return err
+	}
+	if err := q.DeleteCardUseAndReplays(ctx, row.ID); err != nil {
 		return err
 	}
 	return q.DeleteJobRecords(ctx, row.ID)

@@ -11,6 +11,19 @@ import (
 	"github.com/allot-project/allot/domain"
 )
 
+const deleteCardUseAndReplays = `-- name: DeleteCardUseAndReplays :exec
+WITH of_jobs AS (DELETE FROM job_card_use WHERE job_card_use.cluster_id = $1),
+     of_nodes AS (DELETE FROM node_card_use WHERE node_card_use.cluster_id = $1),
+     watches AS (DELETE FROM card_watches WHERE card_watches.cluster_id = $1),
+     cards AS (DELETE FROM node_cards WHERE node_cards.cluster_id = $1)
+DELETE FROM replays WHERE replays.cluster_id = $1
+`
+
+func (q *Queries) DeleteCardUseAndReplays(ctx context.Context, clusterID int64) error {
+	_, err := q.db.Exec(ctx, deleteCardUseAndReplays, clusterID)
+	return err
+}
+
 const getLastStampedRevision = `-- name: GetLastStampedRevision :one
 SELECT coalesce(max(revision), $1::bigint)::bigint FROM stamps WHERE cluster_id = $2
 `
