@@ -45,7 +45,7 @@ func adviceOn(pod domain.Pod, queue string) string {
 	case pod.Role == domain.PodUncharged:
 		return "It is marked as a queue's, but no admitted job accounts for it. Find out who made it, and delete it."
 	case queue != "":
-		return fmt.Sprintf("Its namespace is bound to queue %s, but it started before that, or passed the scheduler by. Replace it, and its successor is charged.", domain.Quote(queue))
+		return fmt.Sprintf("Its namespace is bound to queue %s, but it started before that, or passed the scheduler by. Replace it once the queue is applied, and its successor is charged.", domain.Quote(queue))
 	default:
 		return fmt.Sprintf("Bind namespace %s to a queue, and then replace the pod.", domain.Quote(pod.Namespace))
 	}

@@ -1,5 +1,5 @@
 // Sandbox runs Allot on a real Kubernetes control plane with real Kueue,
-// simulated GPU nodes, a trickle of jobs and a team's own namespace, until it is interrupted.
+// simulated GPU nodes, a trickle of jobs and two teams' own namespaces, until it is interrupted.
 package main
 
 import (
@@ -68,8 +68,9 @@ func startCluster(ctx context.Context, cp *controlplane.ControlPlane) error {
 	}
 	return errors.Join(
 		cp.CreateNodes(ctx, nodes()...),
+		kubedriver.ServeLogs(ctx, cp.Client),
 		cp.ApplySubmitterPolicy(ctx),
-		addTeam(ctx, cp),
+		addTeams(ctx, cp),
 		kubedriver.RunPods(ctx, cp, append([]string{"ttl-after-finished-controller", "namespace-controller"}, controlplane.WorkloadControllers...)...),
 	)
 }
@@ -85,6 +86,7 @@ The sandbox is ready.
             and add --as USER to act as a user
 
 The queue nlp charges the namespace team-nlp, where a notebook, a model server and a pipeline name no queue.
-Change a queue's allocation and watch its jobs start and stop. Ctrl-C ends it all, and keeps nothing.
+The namespace robotics holds a GPU that no quota covers yet. docs/getting-started.md has a tour that starts there.
+Pods only pretend to run, for as long as their sleep command says. Ctrl-C ends it all, and keeps nothing.
 `, server.URL, clusterPath, allottest.AdminName, allottest.AdminPassword, strings.Join(users, ", "), cp.KubeconfigPath())
 }

@@ -34,6 +34,7 @@ func TestJobsRunOnTheirPoolsNodesAndFinish(t *testing.T) {
 		}, 3*time.Minute, time.Second)
 		checkUsageOfAnn(t, user)
 		checkTeam(t, server)
+		checkTour(t, server, cp)
 
 		placed, err := cp.Kubectl(ctx, nil, "get", "pods", "-A", "--field-selector", "spec.nodeName!=", "-o",
 			`jsonpath={range .items[*]}{.metadata.name} {.spec.nodeName}{"\n"}{end}`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -106,6 +107,12 @@ func connect(ctx context.Context, admin *allottest.Client, cp *controlplane.Cont
 	if err != nil {
 		return err
 	}
+	// Allot would warn that the tests' token expires soon.
+	token, err := cp.Kubectl(ctx, nil, "create", "token", "allot", "--namespace", "allot-system", "--duration", "720h")
+	if err != nil {
+		return err
+	}
+	account.BearerToken = strings.TrimSpace(token)
 	kubeconfig, err := controlplane.Kubeconfig(account)
 	if err != nil {
 		return err

@@ -62,10 +62,28 @@ spec:
       containers: [{name: main, image: vllm, resources: {limits: {cpu: 4, memory: 32Gi, nvidia.com/gpu: 1}}}]
 `
 
+// outsiderManifest is a team that no queue charges yet, for the visitor to bring under quota.
+const outsiderManifest = `
+apiVersion: v1
+kind: Namespace
+metadata: {name: robotics}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: simulator, namespace: robotics}
+spec:
+  selector: {matchLabels: {app: simulator}}
+  template:
+    metadata: {labels: {app: simulator}}
+    spec:
+      nodeSelector: {nvidia.com/gpu.product: NVIDIA-A100-SXM4-80GB}
+      containers: [{name: main, image: simulator, resources: {limits: {cpu: 4, memory: 16Gi, nvidia.com/gpu: 1}}}]
+`
+
 var pipelineSteps = []kubedriver.Step{{Name: "prepare", Seconds: "10"}, {Name: "tune", Seconds: "40", GPUs: 2}, {Name: "evaluate", Seconds: "15", GPUs: 1}}
 
-func addTeam(ctx context.Context, cp *controlplane.ControlPlane) error {
-	if _, err := cp.Kubectl(ctx, []byte(teamManifest), "create", "--validate=false", "--filename", "-"); err != nil {
+func addTeams(ctx context.Context, cp *controlplane.ControlPlane) error {
+	if _, err := cp.Kubectl(ctx, []byte(teamManifest+"---"+outsiderManifest), "create", "--validate=false", "--filename", "-"); err != nil {
 		return err
 	}
 	return kubedriver.InstallWorkflows(ctx, cp)
