@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,6 +94,32 @@ func fixturePlan() domain.Plan {
 func TestAFileOfVersion1StillOpensAndIsWrittenAlike(t *testing.T) {
 	wantSame(t, fixturePlan(), mustRead(t, fixture(t)))
 	assert.Equal(t, fixture(t), mustWrite(t, fixturePlan()))
+}
+
+// The second release added keys to version 1. This fixture has them all, and is never edited either.
+func TestAFileOfTheSecondReleaseStillOpensAndIsWrittenAlike(t *testing.T) {
+	text, err := os.ReadFile("testdata/plan-v1-release2.yaml")
+	require.NoError(t, err)
+	plan := mustRead(t, string(text))
+	assert.Equal(t, string(text), mustWrite(t, plan))
+
+	prices := domain.PriceList{"gpu/A100": 2_500_000, "gpu": 1_000_000, "cpu": 10_000, "memory": 4000}
+	assert.Equal(t, domain.Billing{Zone: "Europe/Berlin", Currency: "EUR", Prices: domain.Prices{"2026-01-01": prices}}, plan.Billed())
+	node := domain.Amounts{domain.GPU: 8, domain.CPU: 96 * domain.Core, domain.Memory: 1 << 40}
+	assert.Equal(t, map[string]domain.Pool{
+		"default": {HalfLife: 7 * domain.Day}, "racks": {Selector: "pool=racks", Topology: []string{"zone", "rack"}},
+		"cloud": {
+			Selector: "pool=cloud", Tolerations: []domain.Toleration{{Key: "spot", Value: "true", Effect: "NoSchedule"}},
+			Autoscale: &domain.Autoscale{MaxNodes: 4, Node: node, GPUResource: "amd.com/gpu"},
+		},
+	}, plan.Pools)
+	team, ours := plan.Tenants["team"], plan.Queues["ours"]
+	assert.Equal(t, domain.Budget{Hours: 500_050, Period: domain.Quarterly, WhenSpent: domain.SpentTell}, team.Budgets.Own)
+	assert.Equal(t, domain.Budget{Hours: 200 * domain.GPUHour, Period: domain.Monthly, WhenSpent: domain.SpentHold}, ours.Budgets.For("ann"))
+	assert.Equal(t, []string{"team-nlp", "team-nlp", "team-nlp", "team-nlp/pipelines", "nlp"},
+		slices.Concat(team.Namespaces, ours.Namespaces, ours.DefaultIn, ours.ServiceAccounts, ours.Groups))
+	assert.Equal(t, []domain.Duration{36 * domain.Hour, 2 * domain.Hour, 30 * domain.Minute}, []domain.Duration{ours.MaxRunTime, ours.StopIdle.After, ours.StopIdle.Grace})
+	assert.Equal(t, domain.AcceleratorsNone, ours.OtherAccelerators)
 }
 
 func TestAnEmptyPlanIsOneLine(t *testing.T) {
