@@ -96,6 +96,9 @@ func (s *Server) Stop() {
 	}
 }
 
+// PID is the server's process ID since its last start.
+func (s *Server) PID() int { return s.process.PID() }
+
 // LogTail returns the last lines of the server's log.
 func (s *Server) LogTail() string { return s.process.LogTail() }
 

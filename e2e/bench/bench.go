@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/allot-project/allot/db"
@@ -31,22 +33,32 @@ const (
 // bench is a real API server, PostgreSQL and Allot, with a cluster of one size.
 type bench struct {
 	size size
-	// visitors is how many users browse at once.
-	visitors int
+	effort
+	// realKueue is set if Kueue's controller runs.
+	realKueue bool
+	// profiles is the directory for Allot's profiles.
+	profiles string
 
 	cp          *controlplane.ControlPlane
 	databaseURL string
-	// store is a view of Allot's database from outside.
-	store      *db.Store
-	server     *allottest.Server
-	metricsURL string
-	admin      *allottest.Client
-	stops      []func() error
+	// store and sql are views of Allot's database from outside.
+	store          *db.Store
+	sql            *pgxpool.Pool
+	server         *allottest.Server
+	metricsAddress string
+	admin          *allottest.Client
+	// members are signed in, one for each visitor.
+	members []*allottest.Client
+	stops   []func() error
 
-	// clusterQueueOf is by namespace, and flavorOf by pool.
+	// pages are those that are timed.
+	pages []page
+	// clusterQueueOf is by user, and flavorOf by pool.
 	clusterQueueOf, flavorOf map[string]string
 	// answers counts the writes made in Kueue's place.
 	answers atomic.Int64
+	// changes counts the jobs that have ended, been admitted or arrived.
+	changes, failedChanges atomic.Int64
 }
 
 func (b *bench) start(ctx context.Context) (err error) {
@@ -66,11 +78,14 @@ func (b *bench) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	metrics := process.Loopback(ports[0])
-	if b.server, err = allottest.Start(ctx, "--database-url", b.databaseURL, "--metrics-listen", metrics); err != nil {
+	b.metricsAddress = process.Loopback(ports[0])
+	if b.server, err = allottest.Start(ctx, "--database-url", b.databaseURL, "--metrics-listen", b.metricsAddress, "--metrics-profiles"); err != nil {
 		return err
 	}
-	b.stops, b.metricsURL = append(b.stops, b.server.Close), "http://"+metrics+"/metrics"
+	b.stops = append(b.stops, b.server.Close)
+	if b.sql, err = pgxpool.New(ctx, b.databaseURL); err != nil {
+		return err
+	}
 	if b.store, err = db.Open(ctx, db.Config{URL: b.databaseURL, Schedulers: schedulers.All()}); err != nil {
 		return err
 	}
@@ -82,37 +97,47 @@ func (b *bench) stop() (err error) {
 	if b.store != nil {
 		b.store.Close()
 	}
+	if b.sql != nil {
+		b.sql.Close()
+	}
 	for i := range b.stops {
 		err = errors.Join(err, b.stops[len(b.stops)-1-i]())
 	}
 	return err
 }
 
-// connect adds the cluster, and returns how long its nodes took to arrive.
-func (b *bench) connect(ctx context.Context) (time.Duration, error) {
+// connect adds the cluster, and returns once its nodes have arrived.
+func (b *bench) connect(ctx context.Context) error {
 	account, err := b.cp.AllotAccount(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	kubeconfig, err := controlplane.Kubeconfig(account)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	return timed(func() error {
-		if err := b.admin.AddCluster(ctx, clusterName, "kubeconfig", kubeconfig); err != nil {
-			return err
-		}
-		return b.until(ctx, func(c domain.Cluster) bool { return !c.SyncedAt.IsZero() })
-	})
+	if err := b.admin.AddCluster(ctx, clusterName, "kubeconfig", kubeconfig); err != nil {
+		return err
+	}
+	return b.until(ctx, func(c domain.Cluster) bool { return !c.SyncedAt.IsZero() })
 }
 
-// enforcePlan returns once Allot has written the whole plan, and read every job.
-func (b *bench) enforcePlan(ctx context.Context) error {
+func (b *bench) addVisitors(ctx context.Context) error {
 	for i := range b.visitors {
 		if err := b.admin.Post(ctx, "/users", url.Values{"username": {b.visitorName(i)}, "password": {allottest.AdminPassword}, "role": {"user"}}); err != nil {
 			return err
 		}
+		member, err := b.server.SignIn(ctx, b.visitorName(i), allottest.AdminPassword)
+		if err != nil {
+			return err
+		}
+		b.members = append(b.members, member)
 	}
+	return nil
+}
+
+// enforcePlan returns once Allot has written the whole plan.
+func (b *bench) enforcePlan(ctx context.Context) error {
 	plan, err := planfile.Write(b.size.plan())
 	if err != nil {
 		return err
@@ -123,38 +148,60 @@ func (b *bench) enforcePlan(ctx context.Context) error {
 	if err := b.admin.Post(ctx, clusterPath+"/enforcement", url.Values{"enforce": {"on"}}); err != nil {
 		return err
 	}
-	log.Print("waiting for Allot to write the plan")
-	err = b.until(ctx, func(c domain.Cluster) bool {
+	return b.until(ctx, func(c domain.Cluster) bool {
 		return c.Report.Revision == c.Revision && c.Report.Failure == "" && len(c.Report.Failed) == 0
 	})
-	if err != nil {
-		return err
-	}
-	log.Print("activating the queues")
-	if err := b.activateQueues(ctx); err != nil {
-		return err
-	}
-	log.Print("submitting the jobs")
-	b.server.Stop() // it would otherwise divide the pools anew after every few jobs
-	if err := errors.Join(each(ctx, b.size.allJobs(), b.submit), b.server.Restart(ctx)); err != nil {
-		return err
-	}
-	log.Print("waiting for Allot to read them")
-	return b.settle(ctx)
 }
 
-// settle waits until Allot has every job and has stopped writing.
+// fill adds the jobs and the history. Allot is stopped for that, or it would divide the pools anew after every few jobs.
+func (b *bench) fill(ctx context.Context) error {
+	b.server.Stop()
+	group, filling := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		if err := b.activateQueues(filling); err != nil {
+			return err
+		}
+		return b.fillJobs(filling)
+	})
+	if !b.realKueue {
+		group.Go(func() error { return b.fillHistory(filling) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return b.server.Restart(ctx)
+}
+
+// settle waits until Allot has every job, and has stopped writing to the cluster and to the jobs' records.
 func (b *bench) settle(ctx context.Context) error {
-	before := -1
-	return wait.PollUntilContextTimeout(ctx, 5*time.Second, timeout, false, func(ctx context.Context) (bool, error) {
-		state, err := b.store.State(ctx, clusterName)
-		if err != nil || len(state.Jobs) < b.size.jobs() || !state.Cluster.Report.Settled() {
+	err := wait.PollUntilContextTimeout(ctx, time.Second, timeout, false, func(ctx context.Context) (read bool, err error) {
+		err = b.sql.QueryRow(ctx, "SELECT count(*) >= $1 FROM jobs", b.size.jobs()).Scan(&read)
+		return read, err
+	})
+	if err != nil {
+		return fmt.Errorf("%w; the end of Allot's log:\n%s", err, b.server.LogTail())
+	}
+	// A database that took a year to fill would have been vacuumed, and would not start on that while it is timed.
+	if _, err := b.sql.Exec(ctx, "VACUUM (ANALYZE)"); err != nil {
+		return err
+	}
+	log.Print("Allot has every job")
+	before, began := -1, time.Now()
+	return wait.PollUntilContextCancel(ctx, 5*time.Second, true, func(ctx context.Context) (bool, error) {
+		writes, writesErr := b.clusterWrites(ctx)
+		rows, rowsErr := b.rowsWritten(ctx)
+		clusters, err := b.store.Clusters(ctx)
+		if err := errors.Join(writesErr, rowsErr, err); err != nil {
 			return false, err
 		}
-		writes, err := b.clusterWrites(ctx)
-		quiet := writes == before
+		writes += rows.in("job")
+		quiet := writes == before && clusters[0].Report.Settled()
 		before = writes
-		return quiet, err
+		if !quiet && time.Since(began) > b.patience {
+			log.Printf("still not quiet after %s, so what follows is measured as it is", b.patience)
+			return true, nil
+		}
+		return quiet, nil
 	})
 }
 

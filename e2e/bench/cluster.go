@@ -2,18 +2,20 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"encoding/json"
+	"errors"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/allot-project/allot/e2e/controlplane"
-	"github.com/allot-project/allot/internal/cluster/kube/owned"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes/scheme"
 )
 
 type object = map[string]any
@@ -21,6 +23,8 @@ type object = map[string]any
 func kueueKind(resource string) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: "kueue.x-k8s.io", Version: "v1beta2", Resource: resource}
 }
+
+var workloads = kueueKind("workloads")
 
 func each[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
 	group, ctx := errgroup.WithContext(ctx)
@@ -31,80 +35,142 @@ func each[T any](ctx context.Context, items []T, do func(context.Context, T) err
 	return group.Wait()
 }
 
-func (b *bench) fillCluster(ctx context.Context) error {
-	if err := b.cp.InstallKueueKinds(ctx); err != nil {
+func listOf[T any](length int, item func(i int) T) []T {
+	items := make([]T, length)
+	for i := range items {
+		items[i] = item(i)
+	}
+	return items
+}
+
+// Thousands of pods and Workloads go straight into etcd. The first of each sort goes
+// through the API server, which so checks their form, and the rest take its managed fields.
+
+func (b *bench) fillNodes(ctx context.Context) error {
+	if err := b.cp.CreateNodes(ctx, listOf(b.size.nodes(), newNode)...); err != nil {
 		return err
 	}
-	// Without the subresource, a Workload takes one request instead of two.
-	_, err := b.cp.Kubectl(ctx, nil, "patch", "crd", "workloads.kueue.x-k8s.io", "--type", "json",
-		"--patch", `[{"op": "remove", "path": "/spec/versions/1/subresources"}]`)
+	daemons := listOf(b.size.nodes(), daemonPod)
+	first, err := b.runPod(ctx, daemons[0])
 	if err != nil {
 		return err
 	}
-	nodes := make([]*corev1.Node, b.size.nodes())
-	for i := range nodes {
-		labels := map[string]string{
-			corev1.LabelHostname: nodeName(i), corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
-			modelLabel: models[i%len(models)], "nvidia.com/gpu.count": fmt.Sprint(cardsPerNode), "nvidia.com/gpu.memory": "81920",
-		}
-		nodes[i] = controlplane.ReadyNode(nodeName(i), labels, controlplane.Resources{"cpu": "96", "memory": "768Gi", "nvidia.com/gpu": fmt.Sprint(cardsPerNode)})
+	return each(ctx, daemons[1:], func(ctx context.Context, pod *corev1.Pod) error { return b.storePod(ctx, pod, first.ManagedFields) })
+}
+
+// managedFields are those of a job's objects.
+type managedFields struct{ waiting, admitted, pod []metav1.ManagedFieldsEntry }
+
+// tryJob takes a job from its submission to its end, outside the queues.
+func (b *bench) tryJob(ctx context.Context, j job) (fields managedFields, err error) {
+	j.namespace = metav1.NamespaceDefault
+	waiting := j
+	waiting.node = ""
+	if fields.waiting, err = b.submit(ctx, waiting); err != nil {
+		return fields, err
 	}
-	if err := b.cp.CreateNodes(ctx, nodes...); err != nil {
+	if fields.admitted, fields.pod, err = b.admit(ctx, j); err != nil {
+		return fields, err
+	}
+	return fields, b.end(ctx, j)
+}
+
+func (b *bench) fillJobs(ctx context.Context) error {
+	jobs := b.size.allJobs()
+	fields, err := b.tryJob(ctx, jobs[0])
+	if err != nil {
 		return err
 	}
-	running := slices.DeleteFunc(b.size.allJobs(), func(j job) bool { return j.node == "" })
-	return each(ctx, running, func(ctx context.Context, j job) error {
-		// Members have no namespaces yet. Kueue's label makes a pod a queue's wherever it is.
-		marks := map[string]string{"kueue.x-k8s.io/cluster-queue-name": "allot-queue-" + j.queue}
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: j.name, Labels: marks, OwnerReferences: j.owners()}, Spec: j.podSpec()}
-		pod.Spec.NodeName = j.node
-		pods := b.cp.Client.CoreV1().Pods(metav1.NamespaceDefault)
-		pod, err := pods.Create(ctx, pod, metav1.CreateOptions{})
-		if err == nil {
-			pod.Status.Phase = corev1.PodRunning
-			_, err = pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
+	return each(ctx, jobs, func(ctx context.Context, j job) error {
+		if j.node == "" {
+			return b.storeWorkload(ctx, j, fields.waiting)
 		}
-		return err
+		return errors.Join(b.storeWorkload(ctx, j, fields.admitted), b.storePod(ctx, b.pod(j), fields.pod))
 	})
 }
 
-// owners names the Job that ties a pod to its Workload. It need not exist, since no garbage collector runs.
-func (j job) owners() []metav1.OwnerReference {
-	return []metav1.OwnerReference{{APIVersion: "batch/v1", Kind: "Job", Name: j.name, UID: types.UID(j.name), Controller: new(true)}}
-}
-
-func (j job) podSpec() corev1.PodSpec {
-	asked := controlplane.Resources{"cpu": fmt.Sprint(j.cores), "memory": fmt.Sprint(j.memoryGiB, "Gi"), "nvidia.com/gpu": fmt.Sprint(j.cards)}.List()
-	return corev1.PodSpec{
-		RestartPolicy: corev1.RestartPolicyNever,
-		Containers:    []corev1.Container{{Name: "main", Image: "trainer", Resources: corev1.ResourceRequirements{Requests: asked, Limits: asked}}},
-	}
-}
-
-func (b *bench) submit(ctx context.Context, j job) error {
-	namespace := owned.Namespace(j.user)
-	status := object{"conditions": []any{condition("QuotaReserved", metav1.ConditionFalse,
-		"couldn't assign flavors to pod set main: insufficient unused quota for nvidia.com/gpu in flavor allot-pool-default, 1 more needed")}}
-	if flavor := b.flavorOf[j.pool]; j.node != "" {
-		status = object{
-			"conditions": []any{condition("QuotaReserved", metav1.ConditionTrue, "Quota reserved"), condition("Admitted", metav1.ConditionTrue, "The workload is admitted")},
-			"admission": object{"clusterQueue": b.clusterQueueOf[namespace], "podSetAssignments": []any{
-				object{"name": "main", "count": 1, "flavors": object{"cpu": flavor, "memory": flavor, "nvidia.com/gpu": flavor}},
-			}},
-		}
-	}
-	_, err := b.cp.Dynamic.Resource(kueueKind("workloads")).Namespace(namespace).Create(ctx, &unstructured.Unstructured{Object: object{
-		"apiVersion": "kueue.x-k8s.io/v1beta2", "kind": "Workload", "metadata": object{"name": j.name, "ownerReferences": j.owners()},
-		"spec":   object{"queueName": j.queue, "podSets": []any{object{"name": "main", "count": 1, "template": object{"spec": j.podSpec()}}}},
-		"status": status,
-	}}, metav1.CreateOptions{})
-	return err
-}
-
-// resubmit withdraws a job and submits it again, at the back of its queue.
-func (b *bench) resubmit(ctx context.Context, j job) error {
-	if err := b.cp.Dynamic.Resource(kueueKind("workloads")).Namespace(owned.Namespace(j.user)).Delete(ctx, j.name, metav1.DeleteOptions{}); err != nil {
+func (b *bench) storeWorkload(ctx context.Context, j job, fields []metav1.ManagedFieldsEntry) error {
+	w := b.workload(j)
+	w.UID, w.Generation, w.ManagedFields, w.Status = uuid.NewUUID(), 1, fields, b.status(j)
+	encoded, err := json.Marshal(w)
+	if err != nil {
 		return err
 	}
-	return b.submit(ctx, j)
+	return b.cp.Store(ctx, "kueue.x-k8s.io/workloads/"+w.Namespace+"/"+w.Name, encoded)
+}
+
+func (b *bench) storePod(ctx context.Context, pod *corev1.Pod, fields []metav1.ManagedFieldsEntry) error {
+	pod.APIVersion, pod.Kind = "v1", "Pod"
+	pod.UID, pod.Generation, pod.ManagedFields, pod.Status = uuid.NewUUID(), 1, fields, runningStatus(pod)
+	pod.Status.QOSClass = corev1.PodQOSGuaranteed
+	encoded, err := runtime.Encode(protobuf.NewSerializer(scheme.Scheme, scheme.Scheme), pod)
+	if err != nil {
+		return err
+	}
+	return b.cp.Store(ctx, "pods/"+pod.Namespace+"/"+pod.Name, encoded)
+}
+
+// The rest goes through the API server, as it would from Kueue, the Job controller and a kubelet.
+
+func (b *bench) runPod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
+	pods := b.cp.Client.CoreV1().Pods(pod.Namespace)
+	pod, err := pods.Create(ctx, pod, metav1.CreateOptions{FieldManager: "kube-controller-manager"})
+	if err != nil {
+		return nil, err
+	}
+	pod.Status = runningStatus(pod)
+	return pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{FieldManager: "kubelet"})
+}
+
+func (b *bench) workloadsOf(j job) dynamic.ResourceInterface {
+	return b.cp.Dynamic.Resource(workloads).Namespace(j.namespace)
+}
+
+func setStatus(ctx context.Context, objects dynamic.ResourceInterface, name string, status object) ([]metav1.ManagedFieldsEntry, error) {
+	patch, err := json.Marshal(object{"status": status})
+	if err != nil {
+		return nil, err
+	}
+	patched, err := objects.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: "kueue"}, "status")
+	if err != nil {
+		return nil, err
+	}
+	return patched.GetManagedFields(), nil
+}
+
+func (b *bench) submit(ctx context.Context, j job) ([]metav1.ManagedFieldsEntry, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(b.workload(j))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := b.workloadsOf(j).Create(ctx, &unstructured.Unstructured{Object: fields}, metav1.CreateOptions{FieldManager: "kueue"}); err != nil {
+		return nil, err
+	}
+	return setStatus(ctx, b.workloadsOf(j), j.workloadName(), b.status(j))
+}
+
+func (b *bench) admit(ctx context.Context, j job) (ofWorkload, ofPod []metav1.ManagedFieldsEntry, err error) {
+	if ofWorkload, err = setStatus(ctx, b.workloadsOf(j), j.workloadName(), b.status(j)); err != nil {
+		return nil, nil, err
+	}
+	pod, err := b.runPod(ctx, b.pod(j))
+	if err != nil {
+		return nil, nil, err
+	}
+	return ofWorkload, pod.ManagedFields, nil
+}
+
+// end has a running job succeed, and then deletes it.
+func (b *bench) end(ctx context.Context, j job) error {
+	pods := b.cp.Client.CoreV1().Pods(j.namespace)
+	_, podErr := pods.Patch(ctx, j.podName(), types.MergePatchType, []byte(`{"status": {"phase": "Succeeded"}}`), metav1.PatchOptions{}, "status")
+	finished, err := json.Marshal([]object{{
+		"op": "add", "path": "/status/conditions/-",
+		"value": object{"type": "Finished", "status": "True", "reason": "Succeeded", "message": "Job finished", "lastTransitionTime": metav1.Now()},
+	}})
+	if err == nil {
+		_, err = b.workloadsOf(j).Patch(ctx, j.workloadName(), types.JSONPatchType, finished, metav1.PatchOptions{}, "status")
+	}
+	return errors.Join(podErr, err,
+		pods.Delete(ctx, j.podName(), *metav1.NewDeleteOptions(0)), b.workloadsOf(j).Delete(ctx, j.workloadName(), metav1.DeleteOptions{}))
 }

@@ -4,44 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
-	"net/http"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/allot-project/allot/domain/report"
 )
-
-func timed(do func() error) (time.Duration, error) {
-	start := time.Now()
-	err := do()
-	return time.Since(start), err
-}
-
-// p95 does something several times, one after the other.
-func p95(times int, do func(i int) error) (time.Duration, error) {
-	took := make([]time.Duration, times)
-	for i := range took {
-		var err error
-		if took[i], err = timed(func() error { return do(i) }); err != nil {
-			return 0, err
-		}
-	}
-	return percentile(took, 95), nil
-}
-
-func percentile(took []time.Duration, rank int) time.Duration {
-	slices.Sort(took)
-	return took[(len(took)*rank+99)/100-1]
-}
-
-func readMetrics(text io.Reader) (map[string]*dto.MetricFamily, error) {
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	return parser.TextToMetricFamilies(text)
-}
 
 // clusterWrites is how many writes the API server has answered, its own leases and Kueue's answers aside.
 func (b *bench) clusterWrites(ctx context.Context) (writes int, err error) {
@@ -49,7 +21,8 @@ func (b *bench) clusterWrites(ctx context.Context) (writes int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	metrics, err := readMetrics(bytes.NewReader(text))
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	metrics, err := parser.TextToMetricFamilies(bytes.NewReader(text))
 	for _, series := range metrics["apiserver_request_total"].GetMetric() {
 		labels := map[string]string{}
 		for _, label := range series.GetLabel() {
@@ -62,34 +35,83 @@ func (b *bench) clusterWrites(ctx context.Context) (writes int, err error) {
 	return writes - int(b.answers.Load()), err
 }
 
-// rowsWritten is PostgreSQL's own count for each table.
-func (b *bench) rowsWritten(ctx context.Context) (map[string]int, error) {
-	conn, err := pgx.Connect(ctx, b.databaseURL)
-	if err != nil {
-		return nil, err
+// rowCounts is by table.
+type rowCounts map[string]int
+
+// in adds up the tables whose names have a prefix.
+func (r rowCounts) in(prefix string) (sum int) {
+	for table, count := range r {
+		if strings.HasPrefix(table, prefix) {
+			sum += count
+		}
 	}
-	var counts map[string]int
-	err = conn.QueryRow(ctx, "SELECT jsonb_object_agg(relname, n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables").Scan(&counts)
-	return counts, errors.Join(err, conn.Close(ctx))
+	return sum
 }
 
-// footprint is what Allot's process takes.
-type footprint struct{ residentMiB, goroutines int }
+// statisticsLag is longer than PostgreSQL takes to count a row.
+const statisticsLag = 11 * time.Second
 
-func (b *bench) footprint(ctx context.Context) (footprint, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, b.metricsURL, nil)
-	if err != nil {
-		return footprint{}, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return footprint{}, err
-	}
-	defer response.Body.Close()
-	metrics, err := readMetrics(response.Body)
-	if err != nil {
-		return footprint{}, err
-	}
-	gauge := func(name string) int { return int(metrics[name].GetMetric()[0].GetGauge().GetValue()) }
-	return footprint{gauge("process_resident_memory_bytes") >> 20, gauge("go_goroutines")}, nil
+// rowsWritten is PostgreSQL's own count of inserts, updates and deletes.
+func (b *bench) rowsWritten(ctx context.Context) (counts rowCounts, err error) {
+	err = b.sql.QueryRow(ctx, "SELECT jsonb_object_agg(relname, n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables").Scan(&counts)
+	return counts, err
 }
+
+// lastSample is when the latest sample of usage ended.
+func (b *bench) lastSample(ctx context.Context) (time.Time, error) {
+	clusters, err := b.store.Clusters(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	history, err := b.store.UsageHistory(ctx, clusters[0])
+	return history.Closed, err
+}
+
+// tally is the counters at one moment.
+type tally struct {
+	at, sampled     time.Time
+	rows            rowCounts
+	writes, changes int
+}
+
+// tally waits until the rows of the latest sample have been counted.
+func (b *bench) tally(ctx context.Context, lag time.Duration) (t tally, err error) {
+	for {
+		before, beforeErr := b.lastSample(ctx)
+		sleep(ctx, lag)
+		var rowsErr error
+		t.rows, rowsErr = b.rowsWritten(ctx)
+		t.sampled, err = b.lastSample(ctx)
+		if err := errors.Join(beforeErr, rowsErr, err); err != nil {
+			return t, err
+		}
+		if t.sampled.Equal(before) {
+			t.at, t.changes = time.Now(), int(b.changes.Load())
+			t.writes, err = b.clusterWrites(ctx)
+			return t, err
+		}
+	}
+}
+
+// window is what happened between two tallies.
+type window struct {
+	length                   time.Duration
+	samples, writes, changes int
+	// rows has the tables that were written.
+	rows rowCounts
+}
+
+func (t tally) since(before tally) window {
+	w := window{
+		length: t.at.Sub(before.at), samples: int(t.sampled.Sub(before.sampled) / report.SampleInterval),
+		writes: t.writes - before.writes, changes: t.changes - before.changes, rows: maps.Clone(t.rows),
+	}
+	for table := range w.rows {
+		if w.rows[table] -= before.rows[table]; w.rows[table] == 0 {
+			delete(w.rows, table)
+		}
+	}
+	return w
+}
+
+func (w window) rowsPerSample() float64 { return float64(w.rows.in("usage")) / float64(w.samples) }

@@ -7,95 +7,80 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	"github.com/allot-project/allot/e2e/allottest"
 )
 
-// readingTime is how long a visitor looks at a page, on average.
-const readingTime = 2 * time.Second
+const (
+	// readingTime is how long a visitor in the crowd looks at a page, on average.
+	readingTime = 2 * time.Second
+	// glance is the same for one who is alone, and has to open enough pages for a p95.
+	glance = 30 * time.Millisecond
+)
 
 // crowdFigures is how Allot did under many users at once.
 type crowdFigures struct {
 	requests, errors int
-	p95              time.Duration
-	// early and late are the highest footprints in the second fifth of the time, and in the last.
-	early, late footprint
+	// alone and together have the p95 of each repeat.
+	alone, together times
 }
 
-// measureCrowd has users browse while a job is withdrawn and another submitted every second.
-func (b *bench) measureCrowd(ctx context.Context, length time.Duration) (f crowdFigures, err error) {
-	clients := make([]*allottest.Client, b.visitors)
-	for i := range clients {
-		if clients[i], err = b.server.SignIn(ctx, b.visitorName(i), allottest.AdminPassword); err != nil {
-			return f, err
-		}
+// measureCrowd takes turns between one user and all, who draw from the same mix of pages.
+func (b *bench) measureCrowd(ctx context.Context, f *figures) error {
+	for i := range b.repeats {
+		f.crowd.alone = append(f.crowd.alone, b.browse(ctx, 1, glance, b.crowd/2, i, &f.crowd).p95())
+		f.crowd.together = append(f.crowd.together, b.browse(ctx, b.visitors, readingTime, b.crowd, i, &f.crowd).p95())
 	}
+	return ctx.Err()
+}
+
+// browse has users open pages for a while, and returns how long each took. Every user opens at least one.
+func (b *bench) browse(ctx context.Context, users int, pause, length time.Duration, seed int, f *crowdFigures) (took times) {
 	browsing, cancel := context.WithTimeout(ctx, length)
 	defer cancel()
 	var (
 		crowd sync.WaitGroup
 		mu    sync.Mutex
-		took  []time.Duration
 	)
 	record := func(duration time.Duration, err error) {
 		mu.Lock()
 		defer mu.Unlock()
-		took = append(took, duration)
+		took, f.requests = append(took, duration), f.requests+1
 		if err != nil {
 			f.errors++
 			log.Print(err)
 		}
 	}
-	for i, client := range clients {
-		client, paths := b.itinerary(i, client)
-		random := rand.New(rand.NewPCG(1, uint64(i))) //nolint:gosec // seeded, to be repeatable
+	for user := range users {
+		random := seeded(seed*users + user)
 		crowd.Go(func() {
-			for time.Sleep(time.Duration(random.Int64N(int64(2 * readingTime)))); browsing.Err() == nil; {
+			// Half the longest pause, or the first seconds would have less than the full load.
+			for sleep(browsing, time.Duration(random.Int64N(int64(pause)))); ctx.Err() == nil; {
+				client, path := b.drawPage(random)
 				record(timed(func() error {
-					_, err := client.Get(ctx, paths[random.IntN(len(paths))])
+					_, err := client.Get(ctx, path)
 					return err
 				}))
-				time.Sleep(time.Duration(random.Int64N(int64(2 * readingTime))))
+				if sleep(browsing, time.Duration(random.Int64N(int64(2*pause)))); browsing.Err() != nil {
+					return
+				}
 			}
 		})
 	}
-	err = b.churn(ctx, browsing, length, &f)
-	cancel()
 	crowd.Wait()
-	f.requests, f.p95 = len(took), percentile(took, 95)
-	return f, err
+	return took
 }
 
-// itinerary makes every twentieth visitor an admin, who looks at every page.
-func (b *bench) itinerary(visitor int, own *allottest.Client) (*allottest.Client, []string) {
-	isAdmin := visitor%20 == 0
-	var paths []string
-	for _, p := range pages {
+// drawPage makes one view in twenty the admin's, of any page. The rest are members', of their own pages.
+func (b *bench) drawPage(random *rand.Rand) (*allottest.Client, string) {
+	visitor, isAdmin := random.IntN(b.visitors), random.IntN(20) == 0
+	client, paths := b.admin, []string(nil)
+	if !isAdmin {
+		client, paths = b.members[visitor], []string{clusterPath + "/queues/" + queueName(visitor%int(b.size))}
+	}
+	for _, p := range b.pages {
 		if p.forMember != isAdmin {
 			paths = append(paths, p.path)
 		}
 	}
-	if isAdmin {
-		return b.admin, paths
-	}
-	return own, append(paths, clusterPath+"/queues/"+queueName(visitor%int(b.size)))
-}
-
-// churn keeps the jobs changing, and notes Allot's footprint now and then.
-func (b *bench) churn(ctx, browsing context.Context, length time.Duration, f *crowdFigures) (err error) {
-	jobs, start, rounds := b.size.allJobs(), time.Now(), 0
-	wait.UntilWithContext(browsing, func(context.Context) {
-		if rounds++; err == nil {
-			err = b.resubmit(ctx, jobs[len(jobs)-1-rounds%int(b.size)])
-		}
-		highest := map[time.Duration]*footprint{1: &f.early, 4: &f.late}[5*time.Since(start)/length]
-		if err != nil || highest == nil || highest.goroutines > 0 && rounds%10 != 0 {
-			return
-		}
-		var now footprint
-		now, err = b.footprint(ctx)
-		*highest = footprint{max(highest.residentMiB, now.residentMiB), max(highest.goroutines, now.goroutines)}
-	}, time.Second)
-	return err
+	return client, paths[random.IntN(len(paths))]
 }

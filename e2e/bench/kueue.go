@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log"
 	"strings"
@@ -10,33 +9,37 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/allot-project/allot/e2e/kubedriver"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
-// The API server is real and serves Kueue's own kinds, but Kueue's controller
-// does not run: it would take the processors that are being measured. What it
-// would write into each object's status is written here.
+// kueueSettings are the feature gates that the manual asks for.
+const kueueSettings = "  TASHandleOverlappingFlavors: true\n  TASReplaceNodeDueToNotReadyOverFixedTime: false\n"
 
-func condition(kind string, status metav1.ConditionStatus, message string) object {
-	return object{"type": kind, "status": string(status), "reason": kind, "message": message, "lastTransitionTime": time.Now().UTC().Format(time.RFC3339)}
+// startKueue installs Kueue's own kinds. Unless it is Kueue that is measured, its controller does not run, since it
+// would take the processors. The bench then writes each object's status in its place.
+func (b *bench) startKueue(ctx context.Context) error {
+	if b.realKueue {
+		return b.cp.StartKueue(ctx, kueueSettings)
+	}
+	if err := b.cp.InstallKueueKinds(ctx); err != nil {
+		return err
+	}
+	// The API server would cache every object in the older version too, which nothing reads.
+	_, err := b.cp.Kubectl(ctx, nil, "patch", "crd", "workloads.kueue.x-k8s.io", "localqueues.kueue.x-k8s.io", "--type", "json",
+		"--patch", `[{"op": "test", "path": "/spec/versions/0/name", "value": "v1beta1"}, {"op": "remove", "path": "/spec/versions/0"}]`)
+	if err != nil {
+		return err
+	}
+	return b.answerChanges(ctx)
 }
 
 func activeStatus(queue *unstructured.Unstructured) object {
-	active := condition("Active", metav1.ConditionTrue, "Can admit new workloads")
+	active := condition("Active", metav1.ConditionTrue, time.Now(), "Can admit new workloads")
 	active["observedGeneration"] = queue.GetGeneration()
 	return object{"conditions": []any{active}}
-}
-
-func setStatus(ctx context.Context, client dynamic.NamespaceableResourceInterface, u *unstructured.Unstructured, status object) error {
-	patch, err := json.Marshal(object{"status": status})
-	if err == nil {
-		_, err = client.Namespace(u.GetNamespace()).Patch(ctx, u.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}, "status")
-	}
-	return err
 }
 
 // answerChanges writes the status of each ClusterQueue and Cohort whose spec has changed, which Allot waits for.
@@ -56,7 +59,7 @@ func (b *bench) answerChanges(ctx context.Context) error {
 			changed := generations[u.GetName()] != u.GetGeneration()
 			generations[u.GetName()] = u.GetGeneration()
 			if status := statusOf(u); changed && !gone && status != nil {
-				if err := setStatus(ctx, objects, u, status); err != nil && ctx.Err() == nil {
+				if _, err := setStatus(ctx, objects, u.GetName(), status); err != nil && ctx.Err() == nil {
 					log.Print(err)
 				}
 			}
@@ -72,7 +75,7 @@ func withoutFairSharing(cohort *unstructured.Unstructured) object {
 	return nil
 }
 
-// activateQueues marks every LocalQueue as taken up, and notes where jobs are admitted.
+// activateQueues notes where jobs are admitted and, in Kueue's place, marks every LocalQueue as taken up.
 func (b *bench) activateQueues(ctx context.Context) error {
 	b.clusterQueueOf, b.flavorOf = map[string]string{}, map[string]string{}
 	client := b.cp.Dynamic.Resource(kueueKind("localqueues"))
@@ -82,14 +85,8 @@ func (b *bench) activateQueues(ctx context.Context) error {
 	}
 	for _, u := range list.Items {
 		if name, _, _ := unstructured.NestedString(u.Object, "spec", "clusterQueue"); !strings.HasPrefix(name, "allot-protected-") {
-			b.clusterQueueOf[u.GetNamespace()] = name
+			b.clusterQueueOf[strings.TrimPrefix(u.GetNamespace(), owned.NamespacePrefix)] = name
 		}
-	}
-	err = each(ctx, list.Items, func(ctx context.Context, u unstructured.Unstructured) error {
-		return setStatus(ctx, client, &u, activeStatus(&u))
-	})
-	if err != nil {
-		return err
 	}
 	flavors, err := b.cp.Dynamic.Resource(kueueKind("resourceflavors")).List(ctx, metav1.ListOptions{})
 	if err != nil {
@@ -99,5 +96,11 @@ func (b *bench) activateQueues(ctx context.Context) error {
 		pool, _, _ := unstructured.NestedString(u.Object, "spec", "nodeLabels", owned.PoolLabel)
 		b.flavorOf[pool] = u.GetName()
 	}
-	return nil
+	if b.realKueue {
+		return nil
+	}
+	return each(ctx, list.Items, func(ctx context.Context, u unstructured.Unstructured) error {
+		_, err := setStatus(ctx, client.Namespace(u.GetNamespace()), u.GetName(), activeStatus(&u))
+		return err
+	})
 }

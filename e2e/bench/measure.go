@@ -4,109 +4,162 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log"
-	"net/url"
+	"slices"
 	"testing"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/allot-project/allot/domain"
-	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
-// figures is all that is measured at one size.
-type figures struct {
-	size               size
-	firstSync, kubectl time.Duration
-	capacity           time.Duration
-	pages              []pageFigures
-
-	saveMedian, saveP95 time.Duration
-	writesPerSave       float64
-
-	idleWrites int
-	// idleRows has the tables that were written while nothing changed.
-	idleRows map[string]int
-	idle     footprint
-	crowd    crowdFigures
+// effort is how often and how long things are measured.
+type effort struct {
+	// visitors is how many users browse at once.
+	visitors int
+	// repeats is how often pages and the crowd are timed. A repeat of the pages has at least so many rounds, and lasts at least so long.
+	repeats, rounds int
+	repeat          time.Duration
+	// firstViews is for each page.
+	firstViews, saves int
+	// crowd is the length of each of its repeats, and a soak of none is left out.
+	crowd, soak time.Duration
+	// lag is how long to wait for PostgreSQL's counts. Without it, no sample of usage is waited for either.
+	lag time.Duration
+	// patience is how long Allot and Kueue get to fall quiet.
+	patience time.Duration
 }
 
-// durations says how long to watch.
-type durations struct{ idle, crowd time.Duration }
+// figures is all that is measured at one size. What has not been is zero.
+type figures struct {
+	size size
+	// jobs counts them by state, as Allot has them.
+	jobs     map[domain.JobState]int
+	capacity time.Duration
+	pages    []pageFigures
+	// A save ends in the ClusterQueue, and an admission in the Workload.
+	saves, admissions times
+	crowd             crowdFigures
+	soak              soakFigures
 
-func measure(ctx context.Context, s size, visitors int, watch durations) (f figures, err error) {
-	b := &bench{size: s, visitors: visitors}
+	// idle is while nothing changes, and busy while jobs do.
+	idle, busy                    window
+	idleMiB, idleHeapMiB, busyMiB int
+}
+
+const (
+	// longestStep ends a measurement that hangs.
+	longestStep = 15 * time.Minute
+	soaking     = "soaking"
+)
+
+type step struct {
+	name string
+	do   func(context.Context) error
+}
+
+// measure prints each figure as soon as it has it. Once the cluster is ready, a step that fails costs only its own.
+func (b *bench) measure(ctx context.Context, out io.Writer) (f figures, err error) {
 	defer func() { err = errors.Join(err, b.stop()) }()
-	f.size = s
-	for _, step := range []struct {
-		name string
-		do   func(context.Context) error
-	}{
+	f.size = b.size
+	run := func(ctx context.Context, s step) error {
+		log.Printf("%d queues: %s", b.size, s.name)
+		err := s.do(ctx)
+		if err != nil {
+			err = fmt.Errorf("%d queues: %s: %w", b.size, s.name, err)
+			log.Print(err)
+		}
+		return err
+	}
+	for _, s := range b.preparation(&f) {
+		if err := run(ctx, s); err != nil {
+			return f, err
+		}
+	}
+	printed := map[string]bool{}
+	for _, s := range b.measurements(&f) {
+		limit := longestStep
+		if s.name == soaking {
+			limit += b.soak
+		}
+		bounded, cancel := context.WithTimeout(ctx, limit)
+		err = errors.Join(err, run(bounded, s))
+		cancel()
+		if printNew(out, f, printed); ctx.Err() != nil {
+			break
+		}
+	}
+	if failed := b.failedChanges.Load(); failed > 0 {
+		err = errors.Join(err, fmt.Errorf("%d changes of jobs failed", failed))
+	}
+	return f, err
+}
+
+func (b *bench) preparation(f *figures) []step {
+	return []step{
 		{"starting the servers", b.start},
-		{"creating nodes and pods", b.fillCluster},
-		{"standing in for Kueue", b.answerChanges},
-		{"timing the first sync", func(ctx context.Context) error { return b.measureFirstSync(ctx, &f) }},
-		{"importing the plan", b.enforcePlan},
-		{"watching nothing change", func(ctx context.Context) error { return b.measureIdle(ctx, watch.idle, &f) }},
-		{"timing pages", func(ctx context.Context) error { return b.measurePages(ctx, &f) }},
-		{"timing saves", func(ctx context.Context) error { return b.measureSaves(ctx, &f) }},
-		{"letting users browse", func(ctx context.Context) (err error) {
-			f.crowd, err = b.measureCrowd(ctx, watch.crowd)
+		{"installing Kueue", b.startKueue},
+		{"creating the nodes", b.fillNodes},
+		{"adding the cluster", b.connect},
+		{"signing users in", b.addVisitors},
+		{"enforcing the plan", b.enforcePlan},
+		{"adding the jobs and the history", b.fill},
+		{"waiting for Allot to read them", b.settle},
+		{"reading its state", func(ctx context.Context) error { return b.readState(ctx, f) }},
+	}
+}
+
+func (b *bench) measurements(f *figures) []step {
+	profiled := func(name string, measure func(context.Context, *figures) error) step {
+		return step{"timing " + name, func(ctx context.Context) error {
+			return b.withCPUProfile(name, func() error { return b.withPeak(ctx, &f.busyMiB, func() error { return measure(ctx, f) }) })
+		}}
+	}
+	if b.realKueue {
+		return []step{profiled("admissions", b.measureAdmissions)}
+	}
+	var quiet tally
+	steps := []step{
+		{"watching nothing change", func(ctx context.Context) (err error) {
+			quiet, err = b.measureIdle(ctx, f)
+			b.startChurn(context.WithoutCancel(ctx))
 			return err
 		}},
-	} {
-		log.Printf("%d queues: %s", s, step.name)
-		if err := step.do(ctx); err != nil {
-			return f, fmt.Errorf("%s: %w", step.name, err)
-		}
+		profiled("pages", b.measurePages),
+		profiled("first-views", b.measureFirstViews),
+		profiled("saves", b.measureSaves),
+		profiled("crowd", b.measureCrowd),
+		{"counting rows", func(ctx context.Context) error {
+			now, err := b.tally(ctx, b.lag)
+			if err == nil && !quiet.at.IsZero() {
+				f.busy = now.since(quiet)
+			}
+			_, heapErr := b.saveHeapProfile(ctx, "busy")
+			return errors.Join(err, heapErr)
+		}},
+		{"timing the full lists", func(ctx context.Context) error { return b.measureFullLists(ctx, f) }},
 	}
-	return f, nil
+	if b.soak > 0 {
+		steps = append(steps, step{soaking, func(ctx context.Context) error { return b.measureSoak(ctx, f) }})
+	}
+	return steps
 }
 
-func (b *bench) measureFirstSync(ctx context.Context, f *figures) (err error) {
-	f.kubectl, err = timed(func() error {
-		_, err := b.cp.Kubectl(ctx, nil, "get", "nodes", "-o", "json")
-		return err
-	})
-	if err == nil {
-		f.firstSync, err = b.connect(ctx)
-	}
-	return err
-}
-
-func (b *bench) measureIdle(ctx context.Context, length time.Duration, f *figures) error {
-	time.Sleep(11 * time.Second) // PostgreSQL's counts lag by up to 10 s
-	writes, writesErr := b.clusterWrites(ctx)
-	rows, rowsErr := b.rowsWritten(ctx)
-	time.Sleep(length)
-	writesAfter, writesAfterErr := b.clusterWrites(ctx)
-	rowsAfter, rowsAfterErr := b.rowsWritten(ctx)
-
-	f.idleWrites, f.idleRows = writesAfter-writes, map[string]int{}
-	for table, count := range rowsAfter {
-		if count > rows[table] {
-			f.idleRows[table] = count - rows[table]
-		}
-	}
-	var err error
-	f.idle, err = b.footprint(ctx)
-	return errors.Join(err, writesErr, rowsErr, writesAfterErr, rowsAfterErr)
-}
-
-func (b *bench) measurePages(ctx context.Context, f *figures) error {
-	for _, p := range pages {
-		measured, err := b.measurePage(ctx, p)
-		if err != nil {
-			return err
-		}
-		f.pages = append(f.pages, measured)
-	}
+// readState notes what Allot has made of the cluster.
+func (b *bench) readState(ctx context.Context, f *figures) error {
 	state, err := b.store.State(ctx, clusterName)
 	if err != nil {
 		return err
 	}
+	f.jobs = map[domain.JobState]int{}
+	for i := range state.Jobs {
+		if f.jobs[state.Jobs[i].State()]++; state.Jobs[i].Name == jobName(0) {
+			b.pages = pagesToTime(state.Jobs[i].Key())
+		}
+	}
+	f.pages = listOf(len(b.pages), func(i int) pageFigures { return pageFigures{page: b.pages[i]} })
 	f.capacity = time.Duration(testing.Benchmark(func(t *testing.B) {
 		for t.Loop() {
 			domain.NewCapacity(state.Plan, state.Inventory)
@@ -115,51 +168,33 @@ func (b *bench) measurePages(ctx context.Context, f *figures) error {
 	return nil
 }
 
-// measureSaves lowers the maximum of one queue after another, and waits each time for its ClusterQueue to change.
-func (b *bench) measureSaves(ctx context.Context, f *figures) error {
-	const saves = 20
-	before, err := b.clusterWrites(ctx)
+// measureIdle watches until a sample of usage has been taken, and returns the tally at its end.
+func (b *bench) measureIdle(ctx context.Context, f *figures) (after tally, err error) {
+	before, err := b.tally(ctx, statisticsLag) // whatever the effort, lest the filling be counted
 	if err != nil {
-		return err
+		return after, err
 	}
-	took := make([]time.Duration, saves)
-	for i := range took {
-		queue := 2 * i % int(b.size) // one without user policies
-		if took[i], err = b.save(ctx, queue, 31-i); err != nil {
-			return err
-		}
-		if err := b.until(ctx, func(c domain.Cluster) bool { return c.Report.Revision == c.Revision }); err != nil {
-			return err
-		}
-		time.Sleep(time.Second)
+	err = wait.PollUntilContextTimeout(ctx, time.Second, b.patience, false, func(ctx context.Context) (bool, error) {
+		sampled, err := b.lastSample(ctx)
+		return b.lag == 0 || sampled.After(before.sampled), err
+	})
+	if err != nil {
+		return after, err
 	}
-	after, err := b.clusterWrites(ctx)
-	f.saveMedian, f.saveP95, f.writesPerSave = percentile(took, 50), percentile(took, 95), float64(after-before)/saves
-	return err
+	if after, err = b.tally(ctx, b.lag); err != nil {
+		return tally{}, err
+	}
+	f.idle = after.since(before)
+	if f.idleMiB, err = b.residentMiB(); err == nil {
+		f.idleHeapMiB, err = b.saveHeapProfile(ctx, "idle")
+	}
+	return after, err
 }
 
-func (b *bench) save(ctx context.Context, queue, maxGPUs int) (time.Duration, error) {
-	name := b.clusterQueueOf[owned.Namespace(b.size.userName(queue, 0))]
-	clusterQueues := b.cp.Dynamic.Resource(kueueKind("clusterqueues"))
-	before, err := clusterQueues.Get(ctx, name, metav1.GetOptions{})
-	if err != nil {
-		return 0, err
+// pageNamed is zero for a run that did not get so far.
+func (f figures) pageNamed(name string) pageFigures {
+	if i := slices.IndexFunc(f.pages, func(p pageFigures) bool { return p.name == name }); i >= 0 {
+		return f.pages[i]
 	}
-	changes, err := clusterQueues.Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name, ResourceVersion: "0", TimeoutSeconds: new(int64(120))})
-	if err != nil {
-		return 0, err
-	}
-	defer changes.Stop()
-	return timed(func() error {
-		err := b.admin.Post(ctx, clusterPath+"/pools/a100/queues/"+queueName(queue), url.Values{"max.gpu": {fmt.Sprint(maxGPUs)}})
-		if err != nil {
-			return err
-		}
-		for event := range changes.ResultChan() {
-			if now, ok := event.Object.(*unstructured.Unstructured); ok && now.GetGeneration() > before.GetGeneration() {
-				return nil
-			}
-		}
-		return fmt.Errorf("the watch ended before ClusterQueue %s changed", name)
-	})
+	return pageFigures{}
 }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
 // size is a number of queues, from which all else in the cluster follows.
@@ -43,7 +45,7 @@ func tenantName(level, i int) string { return fmt.Sprintf("tenant-%d-%02d", leve
 // tenantsAt doubles from level to level, down to about 16 queues to a tenant.
 func (s size) tenantsAt(level int) int { return max(1, int(s)*(2<<level)/1000) }
 
-// plan gives every tenant and queue an allocation in every pool, and a tenth of the queues a cap for each user.
+// plan gives every tenant and queue an allocation in every pool, every queue a budget, and a tenth of them a cap for each user.
 func (s size) plan() domain.Plan {
 	plan := domain.Plan{Pools: map[string]domain.Pool{}, Tenants: map[string]domain.Tenant{}, Queues: map[string]domain.Queue{}}
 	for i, name := range pools[1:] {
@@ -62,29 +64,53 @@ func (s size) plan() domain.Plan {
 			plan.Tenants[tenantName(level, i)] = tenant
 		}
 	}
+	used := s.used()
 	for i := range int(s) {
-		plan.Queues[queueName(i)] = s.queue(i)
+		plan.Queues[queueName(i)] = s.queue(i, used)
 	}
 	return plan
 }
 
-func (s size) queue(i int) domain.Queue {
-	allocation := domain.Allocation{
-		Weight: 1 + i%3, Min: domain.Shares{domain.GPU: {Amount: 4}}, Max: domain.Shares{domain.GPU: {Amount: 32}},
+// holding is a queue's or a user's share of a pool.
+type holding struct{ holder, pool string }
+
+// used counts the cards that run.
+func (s size) used() map[holding]domain.Amount {
+	cards := map[holding]domain.Amount{}
+	for _, j := range s.allJobs() {
+		if j.node != "" {
+			cards[holding{j.queue, j.pool}] += domain.Amount(j.cards)
+			cards[holding{j.user, j.pool}] += domain.Amount(j.cards)
+		}
 	}
-	if i%10 == 9 {
-		allocation.Policies = map[string]domain.UserPolicy{domain.DefaultUser: {Weight: 1, Max: domain.Limits{domain.GPU: domain.LimitOf(8)}}}
-	}
+	return cards
+}
+
+// queue has its maximums at what it runs, so that Kueue too would leave its other jobs waiting.
+func (s size) queue(i int, used map[holding]domain.Amount) domain.Queue {
 	queue := domain.Queue{
 		Tenant: tenantName(treeDepth, i%s.tenantsAt(treeDepth)), Ordering: domain.BestEffortFIFO, State: domain.QueueOpen,
 		Quota: domain.Limits{
 			domain.CPU: domain.LimitOf(2000 * domain.Core), domain.Memory: domain.LimitOf(16000 * domain.GiB),
 			domain.GPU: domain.LimitOf(128), domain.SharedGPU: domain.LimitOf(0),
 		},
-		Allocations: inEveryPool(allocation),
+		Allocations: domain.Allocations{},
+		Budgets:     domain.Budgets{Own: domain.Budget{Hours: 100_000 * domain.GPUHour, Period: domain.Monthly, WhenSpent: domain.SpentTell}},
 	}
 	for member := range membersPerQueue {
 		queue.Members = append(queue.Members, s.userName(i, member))
+	}
+	for _, pool := range pools {
+		allocation := domain.Allocation{
+			Weight: 1 + i%3, Min: domain.Shares{domain.GPU: {Amount: 4}}, Max: domain.Shares{domain.GPU: {Amount: used[holding{queueName(i), pool}]}},
+		}
+		if i%10 == 9 {
+			allocation.Policies = map[string]domain.UserPolicy{}
+			for _, user := range queue.Members {
+				allocation.Policies[user] = domain.UserPolicy{Weight: 1, Max: domain.Limits{domain.GPU: domain.LimitOf(used[holding{user, pool}])}}
+			}
+		}
+		queue.Allocations[pool] = allocation
 	}
 	return queue
 }
@@ -101,7 +127,13 @@ func inEveryPool(allocation domain.Allocation) domain.Allocations {
 type job struct {
 	name, queue, user, pool, node string
 	cards, cores, memoryGiB       int
+
+	// namespace is its user's, and age is how long ago it was submitted.
+	namespace string
+	age       time.Duration
 }
+
+func jobName(i int) string { return fmt.Sprintf("train-%05d", i) }
 
 // allJobs come in 120 sizes. Those that run take about 85% of the cards.
 func (s size) allJobs() []job {
@@ -109,9 +141,10 @@ func (s size) allJobs() []job {
 	for i := range jobs {
 		queue, turn := i%int(s), i/int(s)
 		j := job{
-			name: fmt.Sprintf("train-%05d", i), queue: queueName(queue), user: s.userName(queue, turn%membersPerQueue),
+			name: jobName(i), queue: queueName(queue), user: s.userName(queue, turn%membersPerQueue),
 			cards: []int{2, 2, 4, 1, 1}[turn%5], cores: 2 + i%8, memoryGiB: 8 * (1 + i/8%5),
 		}
+		j.namespace, j.age = owned.Namespace(j.user), time.Duration(jobsPerQueue-turn)*time.Minute
 		if turn < runningPerQueue {
 			pool := (queue + turn) % len(pools)
 			if free := cardsPerNode - filled[pool]%cardsPerNode; free < j.cards {

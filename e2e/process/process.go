@@ -96,6 +96,9 @@ func answersOK(ctx context.Context, client *http.Client, url string) bool {
 	return err == nil && response.StatusCode == http.StatusOK
 }
 
+// PID is the program's process ID.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // LogTail returns the last lines that the program wrote.
 func (p *Process) LogTail() string {
 	log, err := os.ReadFile(p.logPath)
