@@ -51,6 +51,8 @@ type bench struct {
 	members []*allottest.Client
 	stops   []func() error
 
+	// jobsRead is when Allot first had every job.
+	jobsRead time.Time
 	// pages are those that are timed.
 	pages []page
 	// clusterQueueOf is by user, and flavorOf by pool.
@@ -181,6 +183,7 @@ func (b *bench) settle(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%w; the end of Allot's log:\n%s", err, b.server.LogTail())
 	}
+	b.jobsRead = time.Now()
 	// A database that took a year to fill would have been vacuumed, and would not start on that while it is timed.
 	if _, err := b.sql.Exec(ctx, "VACUUM (ANALYZE)"); err != nil {
 		return err

@@ -35,12 +35,13 @@ type options struct {
 }
 
 func main() {
-	o := options{effort: effort{rounds: 20, repeat: 8 * time.Second, firstViews: 5, saves: 20, crowd: 6 * time.Second, lag: statisticsLag}}
+	o := options{effort: effort{rounds: 20, repeat: 8 * time.Second, firstViews: 5, crowd: 6 * time.Second, lag: statisticsLag}}
 	runs := flag.String("runs", strings.Join(allRuns, ","), "which runs to make")
 	flag.IntVar((*int)(&o.full), "queues", int(fullSize), "the full size: each queue brings 5 nodes, 10 users and 50 jobs")
 	flag.IntVar((*int)(&o.kueued), "kueue-queues", 100, "the size of the run with Kueue's controller")
 	flag.IntVar(&o.visitors, "users", 200, "how many users browse at once")
 	flag.IntVar(&o.repeats, "repeats", 5, "how often the pages and the crowd are timed")
+	flag.IntVar(&o.saves, "saves", 20, "how many saves are timed")
 	flag.DurationVar(&o.soak, "soak", soakTarget, "how long the users browse the full size in the end, or 0")
 	flag.DurationVar(&o.patience, "patience", 10*time.Minute, "how long to wait for a filled cluster to fall quiet")
 	flag.Parse()

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/allot-project/allot/domain"
+	"github.com/allot-project/allot/domain/report"
 )
 
 // effort is how often and how long things are measured.
@@ -170,15 +171,15 @@ func (b *bench) readState(ctx context.Context, f *figures) error {
 
 // measureIdle watches until a sample of usage has been taken, and returns the tally at its end.
 func (b *bench) measureIdle(ctx context.Context, f *figures) (after tally, err error) {
+	// The first sample that has all jobs is not an idle one.
+	if err := b.awaitSample(ctx, b.jobsRead.Add(report.SampleInterval)); err != nil {
+		return after, err
+	}
 	before, err := b.tally(ctx, statisticsLag) // whatever the effort, lest the filling be counted
 	if err != nil {
 		return after, err
 	}
-	err = wait.PollUntilContextTimeout(ctx, time.Second, b.patience, false, func(ctx context.Context) (bool, error) {
-		sampled, err := b.lastSample(ctx)
-		return b.lag == 0 || sampled.After(before.sampled), err
-	})
-	if err != nil {
+	if err := b.awaitSample(ctx, before.sampled); err != nil {
 		return after, err
 	}
 	if after, err = b.tally(ctx, b.lag); err != nil {
@@ -189,6 +190,14 @@ func (b *bench) measureIdle(ctx context.Context, f *figures) (after tally, err e
 		f.idleHeapMiB, err = b.saveHeapProfile(ctx, "idle")
 	}
 	return after, err
+}
+
+// awaitSample waits for a sample of usage that ends after a time.
+func (b *bench) awaitSample(ctx context.Context, after time.Time) error {
+	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+		sampled, err := b.lastSample(ctx)
+		return b.lag == 0 || sampled.After(after), err
+	})
 }
 
 // pageNamed is zero for a run that did not get so far.

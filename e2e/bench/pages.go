@@ -203,7 +203,7 @@ func (b *bench) measureFirstViews(ctx context.Context, f *figures) (err error) {
 
 func (b *bench) awaitStoredChange(ctx context.Context) error {
 	var first *int64
-	return wait.PollUntilContextTimeout(ctx, 3*time.Millisecond, b.patience, true, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextTimeout(ctx, 3*time.Millisecond, timeout, true, func(ctx context.Context) (bool, error) {
 		var version int64
 		err := b.sql.QueryRow(ctx, "SELECT jobs_version FROM clusters").Scan(&version)
 		if first == nil {
