@@ -25,6 +25,8 @@ type axis struct {
 	// top is the value at the upper edge, and lines the values between that have a grid line.
 	top   decimal.Decimal
 	lines []decimal.Decimal
+	// height is top again, for drawing.
+	height float64
 }
 
 // curve is one figure over time, as a line that may have its area filled.
@@ -51,6 +53,7 @@ func newAxis(highest decimal.Decimal) (a axis) {
 	for a.lines = []decimal.Decimal{a.top}; a.top.LessThan(highest); a.lines = append(a.lines, a.top) {
 		a.top = a.top.Add(step)
 	}
+	a.height = a.top.InexactFloat64()
 	return a
 }
 
@@ -74,7 +77,7 @@ func (c chart) x(t time.Time) float64 {
 	return 100 * t.Sub(p.From).Seconds() / p.To.Sub(p.From).Seconds()
 }
 
-func (a axis) y(value decimal.Decimal) float64 { return 100 - 100*value.Div(a.top).InexactFloat64() }
+func (a axis) y(value decimal.Decimal) float64 { return 100 - 100*value.InexactFloat64()/a.height }
 
 func svgPercent(position float64) string { return fmt.Sprintf("%.2f%%", position) }
 

@@ -94,8 +94,11 @@ func (f *Finding) starved(a *domain.Allotment, sums Sums) bool {
 // idle proposes twice the average use, unless the minimum is that low already or was never stated.
 func (f *Finding) idle(a *domain.Allotment, sums Sums) bool {
 	r, now := f.Resource, a.Figures.Of(f.Resource)
+	if f.Share = domain.PercentOf(sums.Idle, sums.Guaranteed); f.Share < idleFrom || now.Implied {
+		return false
+	}
 	enough := wholeMean(r, sums.Used.Times(2), sums.Minutes)
-	if f.Share = domain.PercentOf(sums.Idle, sums.Guaranteed); f.Share < idleFrom || now.Implied || now.Min <= enough {
+	if now.Min <= enough {
 		return false
 	}
 	f.Kind, f.Proposal = FindingIdle, map[domain.Column]domain.Amount{domain.ColumnMin: enough}

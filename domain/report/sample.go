@@ -120,12 +120,13 @@ func (m sampler) allotment(a *domain.Allotment) {
 // they ask for, and the main resource of those that starve.
 func (m sampler) demand(a *domain.Allotment) (asked, starving domain.Amounts) {
 	asked, starving = domain.Amounts{}, domain.Amounts{}
+	held := m.Plan.IsHeld(a.Holder.Name)
 	for _, job := range m.Uses.Jobs(a.Holder.Name) {
 		if job.Admitted() || job.Paused || job.Pools != nil && !slices.Contains(job.Pools, a.Pool) {
 			continue
 		}
 		asked.Add(job.Requests)
-		if m.bucket.Start.Sub(job.Submitted) >= StarvingAfter && m.entitled(a, *job) {
+		if !held && m.bucket.Start.Sub(job.Submitted) >= StarvingAfter && m.entitled(a, *job) {
 			r := mainResource(*job)
 			starving[r] = starving[r].Plus(job.Requests[r])
 		}
@@ -146,7 +147,7 @@ func (m sampler) entitled(a *domain.Allotment, job domain.Job) bool {
 			return false
 		}
 	}
-	return !m.Plan.IsHeld(job.Queue) && !queue.HoldsJob(job) && queue.MaxApplications.Allows(domain.Amount(m.Uses.Of(a.Holder).Admitted+1)) &&
+	return !queue.HoldsJob(job) && queue.MaxApplications.Allows(domain.Amount(m.Uses.Of(a.Holder).Admitted+1)) &&
 		policy.MaxApplications.Allows(domain.Amount(ofUser.Admitted+1))
 }
 
@@ -225,10 +226,11 @@ func (m sampler) waits(queue string) {
 
 // mainResource is the kind of GPU that the job asks for or, failing that, CPU.
 func mainResource(j domain.Job) domain.Resource {
-	for _, r := range domain.SortedResources(j.Requests) {
-		if r.IsGPU() && j.Requests[r] > 0 {
-			return r
+	main := domain.CPU
+	for r, amount := range j.Requests {
+		if r.IsGPU() && amount > 0 && (main == domain.CPU || domain.CompareResources(r, main) < 0) {
+			main = r
 		}
 	}
-	return domain.CPU
+	return main
 }

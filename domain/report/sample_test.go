@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
 
@@ -196,4 +197,13 @@ func TestAWaitLastsUntilAPodHasANode(t *testing.T) {
 	placed := Given(append(admitted, func(s *Scenario) { s.Jobs[0].PlacedAt = Epoch.Add(150 * time.Second) })...)
 	assert.Zero(t, sampleAt(placed, time.Minute)[waits], "its admission is no start")
 	assert.Equal(t, report.Sums{Minutes: 1, Starts: 1, Waited: 150, LongestWait: 150}, sampleAt(placed, 3*time.Minute)[waits])
+}
+
+func TestAMeanHasDecimalsOnlyWhereTheyMatter(t *testing.T) {
+	for value, want := range map[string]string{
+		"0": "0", "0.000001": "<0.01", "0.004999": "<0.01", "0.005": "0.01", "0.1": "0.1", "3.334999": "3.33", "9.995": "10",
+		"10.04": "10", "10.05": "10.1", "100": "100", "999.95": "1,000", "1000.499": "1,000", "1234567.5": "1,234,568",
+	} {
+		assert.Equal(t, want, report.FormatMean(decimal.RequireFromString(value)), value)
+	}
 }

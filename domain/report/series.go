@@ -1,8 +1,11 @@
 package report
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
 
 	"github.com/allot-project/allot/domain"
@@ -122,16 +125,18 @@ type CardTime domain.Amount
 func (t CardTime) Hours() decimal.Decimal { return domain.Amount(t).In(60*wholeCard, 4) }
 
 // FormatMean writes an average or a number of hours, with decimals only where they matter.
+// A page has thousands, so it rounds in integers.
 func FormatMean(value decimal.Decimal) string {
-	var places int32
+	thousandths, step := value.Shift(3).IntPart(), int64(1000)
 	switch {
-	case value.LessThan(decimal.NewFromInt(10)):
-		places = 2
-	case value.LessThan(decimal.NewFromInt(1000)):
-		places = 1
-	}
-	if value.IsPositive() && value.Round(places).IsZero() {
+	case thousandths < 5 && value.IsPositive():
 		return "<0.01"
+	case thousandths < 10*1000:
+		step = 10
+	case thousandths < 1000*1000:
+		step = 100
 	}
-	return domain.GroupDigits(value.Round(places))
+	rounded := (thousandths + step/2) / step * step
+	decimals := strconv.FormatInt(1000+rounded%1000, 10)[1:]
+	return humanize.Comma(rounded/1000) + strings.TrimRight("."+decimals, ".0")
 }
