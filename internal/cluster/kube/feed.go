@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/cache"
@@ -39,6 +40,8 @@ type feed[T any] struct {
 	feedSpec[T]
 	mirror *mirror
 	cache  *informer.Cache[T]
+	// touched is set by every change, for a reader that would otherwise go through all objects.
+	touched *atomic.Bool
 }
 
 func newFeed[O, T any, P informer.Object[O]](m *mirror, keep func(P) T, spec feedSpec[T]) *feed[T] {
@@ -59,7 +62,10 @@ func newFeed[O, T any, P informer.Object[O]](m *mirror, keep func(P) T, spec fee
 	}
 	// Pods are dear to list, and many clusters will never serve the optional kinds.
 	options := informer.Options[T]{Name: spec.name, Source: spec.source, Indexes: indexes, BackOff: true}
-	return &feed[T]{feedSpec: spec, mirror: m, cache: informer.New(func(whole P) (T, bool) { return keep(whole), true }, options)}
+	f := &feed[T]{feedSpec: spec, mirror: m, touched: new(atomic.Bool)}
+	f.cache = informer.New(func(whole P) (T, bool) { return keep(whole), true }, options)
+	f.touched.Store(true)
+	return f
 }
 
 func (f *feed[T]) run(ctx context.Context) {
@@ -67,7 +73,7 @@ func (f *feed[T]) run(ctx context.Context) {
 }
 
 func (f *feed[T]) touch(items []T) {
-	if f.inInventory {
+	if f.touched.Store(true); f.inInventory {
 		f.mirror.touched.raise()
 	}
 	for _, item := range items {
@@ -91,6 +97,7 @@ func namespaceOf(item any) string {
 }
 
 func (f *feed[T]) reset() {
+	f.touched.Store(true)
 	switch err := f.cache.Err(); {
 	case err == nil:
 		f.mirror.touchAll()

@@ -27,6 +27,9 @@ func newNamespaceFeed(m *mirror, core rest.Interface) *namespaceFeed {
 
 // refresh reads the names again and reports whether they differ.
 func (f *namespaceFeed) refresh() (changed bool) {
+	if !f.touched.Swap(false) {
+		return false
+	}
 	var names []string
 	if !f.missing() {
 		for _, name := range f.cache.All() {

@@ -38,7 +38,8 @@ var errKueueLate = errors.New("it waits for Kueue, which has not taken in Allot'
 type intake struct {
 	client dynamic.Interface
 
-	resumed sync.Once
+	resumed   sync.Once
+	rehearsed rehearsed
 
 	mu sync.Mutex
 	// cohorts is set if any Cohort is awaited; one answer serves them all.

@@ -39,7 +39,7 @@ func newMapping(clusterName string, plan domain.Plan, capacity *domain.Capacity)
 		pools: map[string]*pool{}, lanes: map[string][]lane{},
 	}
 	for _, p := range capacity.Pools {
-		m.pools[p.Name] = newPool(p, plan.Pools[p.Name])
+		m.pools[p.Name] = poolOf(p, plan.Pools[p.Name])
 		m.pools[p.Name].weighed = plan.Weighed(p)
 	}
 	for queue := range plan.Queues {
@@ -109,10 +109,9 @@ func (m *mapping) objectsOf(root *branch, members map[string]member, now activit
 func (m *mapping) nodeLabels() map[string]map[string]string {
 	labels := map[string]map[string]string{}
 	for _, p := range m.pools {
+		byMode := map[string]map[string]string{}
 		for _, node := range p.Nodes {
-			if labels[node.Name] = p.labelsOf(node); p.seesNodes && m.visitors.fill(node) {
-				labels[node.Name][ModeLabel] = modeNone
-			}
+			labels[node.Name] = p.labelsOf(node, p.seesNodes && m.visitors.fill(node), byMode)
 		}
 	}
 	return labels

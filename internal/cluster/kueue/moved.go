@@ -30,11 +30,14 @@ func visitorsOf(state *domain.State) visitors {
 
 // fill reports whether the node has visitors and no card left, which Kueue may not know.
 func (v visitors) fill(node domain.Node) bool {
+	if !v.nodes[node.Name] {
+		return false
+	}
 	cards, free := domain.Amount(0), domain.Amount(0)
 	for r, amount := range node.Installed {
 		if r.IsAccelerator() {
 			cards, free = cards.Plus(amount), free.Plus(node.Free(r))
 		}
 	}
-	return v.nodes[node.Name] && cards > 0 && free == 0
+	return cards > 0 && free == 0
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -53,6 +54,26 @@ type meter struct {
 }
 
 func (m *meter) isHAMi() bool { return m.slots != "" }
+
+// poolCell has the part of a pool that follows from its nodes, and from the settings that chose them.
+type poolCell struct {
+	once sync.Once
+	pool pool
+}
+
+var poolCellOf = domain.PoolMemo(func(*domain.PoolCapacity) *poolCell { return new(poolCell) })
+
+// poolOf is newPool, once for as long as the nodes stay the same.
+func poolOf(capacity *domain.PoolCapacity, planned domain.Pool) *pool {
+	cell := poolCellOf(capacity)
+	cell.once.Do(func() {
+		cell.pool = *newPool(capacity, planned)
+		cell.pool.PoolCapacity = nil
+	})
+	p := cell.pool
+	p.PoolCapacity = capacity
+	return &p
+}
 
 func newPool(capacity *domain.PoolCapacity, planned domain.Pool) *pool {
 	p := &pool{PoolCapacity: capacity, meters: map[domain.Resource][]*meter{}}
@@ -149,16 +170,19 @@ func (p *pool) flavors() []*flavor {
 	return p.modes
 }
 
-// labelsOf returns the labels that put a node into its flavors.
-func (p *pool) labelsOf(node domain.Node) map[string]string {
-	if node.Virtual { // Kueue would believe what it offers
-		return map[string]string{PoolLabel: p.Name, ModeLabel: modeNone}
+// labelsOf returns the labels that put a node into its flavors. It shares those of a mode through byMode.
+func (p *pool) labelsOf(node domain.Node, isFull bool, byMode map[string]map[string]string) map[string]string {
+	mode := cmp.Or(p.flavorOf(node).mode, modeNone)
+	if node.Virtual || isFull { // Kueue would believe what it offers
+		mode = modeNone
 	}
-	wanted := map[string]string{PoolLabel: p.Name, ModeLabel: cmp.Or(p.flavorOf(node).mode, modeNone)}
-	if node.Labels[corev1.LabelHostname] == "" { // a topology has no place for a node without it
-		wanted[corev1.LabelHostname] = owned.GenerateName("", node.Name)
+	if byMode[mode] == nil {
+		byMode[mode] = map[string]string{PoolLabel: p.Name, ModeLabel: mode}
 	}
-	return wanted
+	if !node.Virtual && node.Labels[corev1.LabelHostname] == "" { // a topology has no place for a node without it
+		return labels.Merge(byMode[mode], labels.Set{corev1.LabelHostname: owned.GenerateName("", node.Name)})
+	}
+	return byMode[mode]
 }
 
 // flavorOf returns the flavor that counts a node's GPUs.

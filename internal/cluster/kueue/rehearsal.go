@@ -2,15 +2,30 @@ package kueue
 
 import (
 	"context"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/internal/cluster/kube/owned"
 )
 
 // Quota that has been taken and cannot be given is lost to its pool, and Kueue evicts
 // for that. So a move is first made as a dry run, which meets the same admission policies.
+
+// manyLegs is the size of a move from which its dry runs alone may outlast a round.
+const manyLegs = 100
+
+// rehearsed has the dry runs that have passed in a large move that was cut short. Were they repeated, it might never get further.
+type rehearsed struct{ steps sync.Map }
+
+// endRound forgets them, unless the same move is to go on.
+func (r *rehearsed) endRound(legs int, held error) {
+	if legs < manyLegs || !passes(held) {
+		r.steps.Clear()
+	}
+}
 
 // rehearse returns why the move must not go on, or nil. It marks the legs that will only be kept from rising.
 func (tr transit) rehearse(ctx context.Context) error {
@@ -65,9 +80,16 @@ func (tr transit) try(ctx context.Context, t *owned.Target, next *holding) error
 		return tr.Resource(t.Key).Delete(ctx, t.Name, metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
 	case tr.legs[t.Key].want == nil:
 		return tr.empty(ctx, t, next, metav1.DryRunAll)
-	default:
-		return tr.TryStep(ctx, t, next.in(t.Object))
 	}
+	step := t.String() + domain.Fingerprint(next.in(t.Object).Body)
+	if _, passed := tr.intake.rehearsed.steps.Load(step); passed {
+		return nil
+	}
+	err := tr.TryStep(ctx, t, next.in(t.Object))
+	if err == nil {
+		tr.intake.rehearsed.steps.Store(step, true)
+	}
+	return err
 }
 
 // keepRefusedQuota has the root hold, for anyone to borrow, what the refused legs will not get.

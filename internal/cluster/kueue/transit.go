@@ -60,6 +60,7 @@ func (r reconciliation) moveQuota(ctx context.Context, root *branch, evictors ma
 	}
 	outcome.underWay = passes(outcome.held) || outcome.held != nil && outcome.disarmed && tr.lacksQuota()
 	r.EachIf(ctx, tr.finish(outcome), tr.has)
+	tr.intake.rehearsed.endRound(len(tr.legs), outcome.held)
 	return outcome
 }
 

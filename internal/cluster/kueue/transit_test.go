@@ -33,6 +33,8 @@ type fakeTree struct {
 	readTime time.Duration
 	failures map[string]error
 	writes   int
+	// dryRunsLeft, if it is not nil, is how many more are answered in time.
+	dryRunsLeft *int
 }
 
 type fakeKind struct {
@@ -66,6 +68,11 @@ func (f fakeKind) Get(ctx context.Context, name string, _ metav1.GetOptions, _ .
 func (f fakeKind) Apply(_ context.Context, name string, u *unstructured.Unstructured, options metav1.ApplyOptions, _ ...string) (*unstructured.Unstructured, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if len(options.DryRun) > 0 && f.dryRunsLeft != nil {
+		if *f.dryRunsLeft--; *f.dryRunsLeft < 0 {
+			return nil, context.DeadlineExceeded
+		}
+	}
 	if err := f.failures[name]; err != nil || len(options.DryRun) > 0 {
 		return u, err
 	}
@@ -131,6 +138,22 @@ func sharedBy(others ...string) *domain.State {
 }
 
 func keyOfQueue(name string) owned.Key { return annsQueue(sharedBy(name).Plan, name) }
+
+func TestAMoveEndsThoughItsDryRunsOutlastARound(t *testing.T) {
+	var names []string
+	for i := range manyLegs {
+		names = append(names, fmt.Sprint("q", i))
+	}
+	f, state := newFakeTree(t, sharedBy()), sharedBy(names...)
+	rounds := 0
+	for ended := false; !ended; rounds++ {
+		require.Less(t, rounds, 10)
+		f.dryRunsLeft = new(manyLegs / 2)
+		ended = f.round(t, state).held == nil
+	}
+	assert.Greater(t, rounds, 1)
+	assert.Equal(t, newFakeTree(t, state).holdings(), f.holdings())
+}
 
 func TestAMoveOfManyQueuesEndsOnASlowLink(t *testing.T) {
 	withMinimums := func(cpu domain.Amount) *domain.State {
