@@ -84,7 +84,12 @@ func ownerWithoutPods(parent Owner, at time.Time) Owner {
 }
 
 // Printable bounds a name that the API server does not check, and makes it fit to store.
-func Printable(name string) string { return fmt.Sprintf("%.253s", textfile.Storable(name)) }
+func Printable(name string) string {
+	if printable := fmt.Sprintf("%.253s", textfile.Storable(name)); printable != name {
+		return printable
+	}
+	return name // and not a second copy
+}
 
 // Origin is what a pod tells of where it came from.
 type Origin struct {

@@ -72,6 +72,7 @@ func (jobOf JobOf) keep(whole *corev1.Pod) *pod {
 		p.hasClaims, p.scheduler = len(whole.Spec.ResourceClaims) > 0, unique.Make(whole.Spec.SchedulerName)
 		p.systemPriority = strings.HasPrefix(whole.Spec.PriorityClassName, "system-")
 	}
+	ShareText(&p.origin.Kind, &p.origin.Stamp)
 	return p
 }
 

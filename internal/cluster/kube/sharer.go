@@ -17,3 +17,12 @@ func (s Sharer[T]) Share(key string, value T) T {
 	s.known.Add(key, value)
 	return value
 }
+
+var knownTexts = NewSharer[string]()
+
+// ShareText replaces texts that many objects have, such as a kind or a queue's name, by one copy.
+func ShareText(texts ...*string) {
+	for _, text := range texts {
+		*text = knownTexts.Share(*text, *text)
+	}
+}

@@ -23,16 +23,9 @@ type workload struct {
 	origin     kube.Origin
 	localQueue string
 	priority   int
-	// hasClass is set if its priority is that of a WorkloadPriorityClass.
-	hasClass   bool
-	paused     bool
 	maxRunTime domain.Duration
-	// setAside is set while Allot itself evicts the job.
-	setAside bool
 	// gatheredIn is the pool to which Allot ties the job's GPU pods, if any.
 	gatheredIn string
-	// leaving is set while a job that was evicted for another still holds its quota.
-	leaving bool
 	*podTemplate
 	// whole is the podTemplate with the pods that are done, whose quota Kueue has taken back.
 	whole     *podTemplate
@@ -40,8 +33,16 @@ type workload struct {
 	// owners stand for the job, and firstSlice is the id of the first Workload of a job that can grow.
 	owners     []metav1.OwnerReference
 	firstSlice string
+
 	// isGroup is set if it stands for a group of pods.
 	isGroup bool
+	// hasClass is set if its priority is that of a WorkloadPriorityClass.
+	hasClass bool
+	paused   bool
+	// setAside is set while Allot itself evicts the job.
+	setAside bool
+	// leaving is set while a job that was evicted for another still holds its quota.
+	leaving bool
 
 	// clusterQueue and started are set while the job holds quota, and message while it does not.
 	clusterQueue string
@@ -144,6 +145,10 @@ func readWorkload(u *unstructured.Unstructured) (_ *workload, unfinished bool) {
 		w.finish = new(*meta.FindStatusCondition(conditions, "Finished"))
 	} else if w.paused && w.isTimedOut() && !w.eviction.released.IsZero() { // Kueue only deactivates it
 		w.finish = &metav1.Condition{Message: w.eviction.message, LastTransitionTime: metav1.NewTime(w.eviction.released)}
+	}
+	kube.ShareText(&w.localQueue, &w.clusterQueue, &w.message, &w.origin.Kind, &w.origin.Stamp)
+	for i := range w.owners {
+		kube.ShareText(&w.owners[i].APIVersion, &w.owners[i].Kind)
 	}
 	return w, w.finish == nil
 }

@@ -2,6 +2,7 @@ package informer
 
 import (
 	"fmt"
+	"unique"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -42,6 +43,7 @@ func toEntry[O, T any, P Object[O]](keep func(P) (T, bool)) func(runtime.Object)
 		case *entry[T]:
 			return object, nil
 		case P:
+			object.SetNamespace(unique.Make(object.GetNamespace()).Value())
 			e := &entry[T]{name: cache.MetaObjectToName(object), version: object.GetResourceVersion()}
 			if item, ok := keep(object); ok {
 				e.item, e.kept = item, true
