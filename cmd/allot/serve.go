@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,8 +17,6 @@ import (
 	"github.com/allot-project/allot/internal/worker"
 	"github.com/allot-project/allot/web"
 )
-
-const gcPercent = 50
 
 type serveCommand struct {
 	Network       networkFlags `embed:""`
@@ -39,10 +35,7 @@ func (c serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if c.CardInterval < time.Second || c.CardInterval > 5*time.Minute {
 		return errors.New("--card-interval must be from 1s to 5m")
 	}
-	// Nearly all of a large server's memory lasts, so the usual room for garbage would double it.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	go boundGarbage(ctx)
 	// Take the ports first: that is the likeliest thing to fail, and a first start prints its password only once.
 	console, err := c.Network.console(ctx, log)
 	if err != nil {

@@ -78,7 +78,7 @@ func (s *Scheduler) reconcile(ctx context.Context, state *domain.State) domain.A
 		s.nodes.Label(ctx, state.Inventory, m.nodeLabels(), &report)
 		err := s.retrier.retry(ctx, state)
 		if !move.underWay { // or a job could not use the room that is made for it
-			err = cmp.Or(err, s.reclaimer.reclaim(ctx, state, root, s.census))
+			err = cmp.Or(err, s.reclaimer.reclaim(ctx, state, m, root, s.census))
 		}
 		if err != nil {
 			report.Failure = cmp.Or(report.Failure, err.Error())

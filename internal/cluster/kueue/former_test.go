@@ -76,7 +76,7 @@ func TestAMinimumIsTakenBackFromJobsUnderAFormerFlavor(t *testing.T) {
 		live, err := (&owned.Object{Key: a, Annotations: map[string]string{queueAnnotation: "a"}, Body: struct{}{}}).Render("lab")
 		require.NoError(t, err)
 		m := mappingToHandOut("lab", state)
-		return new(reclaimer).next(state, m.dividedTree(m.observe(state, censusOf(workloads), owned.PackAll(owned.Objects{a: live}))), workloads).victims
+		return new(reclaimer).next(state, m, m.dividedTree(m.observe(state, censusOf(workloads), owned.PackAll(owned.Objects{a: live}))), workloads).victims
 	}
 	assert.Len(t, victimsFor("b"), 8)
 	assert.Empty(t, victimsFor("a"), "a borrower is owed nothing")

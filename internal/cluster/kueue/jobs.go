@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -106,7 +105,7 @@ type likeness struct {
 func newJobReader(state *domain.State, objects owned.Copies) jobReader {
 	r := jobReader{
 		entrances: mappingOf(state).entrances(objects), identity: state.Cluster.Identity, flavors: map[string]*flavor{},
-		reaches: map[string]string{}, sizes: map[likeness]*domain.Job{}, plainSizes: map[*podTemplate]*domain.Job{},
+		reaches: reachesOf(state), sizes: map[likeness]*domain.Job{}, plainSizes: map[*podTemplate]*domain.Job{},
 	}
 	for _, p := range r.pools {
 		for _, f := range p.flavors() {
@@ -115,11 +114,6 @@ func newJobReader(state *domain.State, objects owned.Copies) jobReader {
 	}
 	for _, f := range r.formerFlavors(objects) {
 		r.flavors[f.name] = f
-	}
-	for _, lanes := range r.lanes {
-		for _, l := range lanes {
-			r.reaches[l.localQueue()] = r.reachOf(l)
-		}
 	}
 	return r
 }
@@ -152,19 +146,30 @@ func (r jobReader) read(w *workload, pods podFinder) (domain.Job, bool) {
 	return job, true
 }
 
+// reachesOf has the reachOf each lane, by its LocalQueue.
+var reachesOf = domain.Memo(func(s *domain.State) map[string]string {
+	m := mappingOf(s)
+	reaches := make(map[string]string, 2*len(m.lanes))
+	for _, lanes := range m.lanes {
+		for _, l := range lanes {
+			reaches[l.localQueue()] = m.reachOf(l)
+		}
+	}
+	return reaches
+})
+
 // reachOf sums up all that sizeJob looks at in a lane.
 func (m *mapping) reachOf(l lane) string {
-	reach := []string{strconv.Itoa(len(m.plan.Queues[l.queue].Allocations)), "in all"}
+	reach := strconv.AppendInt(make([]byte, 0, 256), int64(len(m.plan.Queues[l.queue].Allocations)), 10)
 	for _, p := range l.pools {
-		reach = append(reach, "pool", p.Name, "has")
-		allotment := m.capacity.Allotment(p.Name, domain.QueueHolder(l.queue))
-		for _, r := range p.Resources {
-			if allotment.Figures.Of(r).Reachable > 0 {
-				reach = append(reach, string(r))
+		reach = append(append(reach, '\n'), p.Name...)
+		for r, figures := range m.capacity.Allotment(p.Name, domain.QueueHolder(l.queue)).Figures.All() {
+			if figures.Reachable > 0 {
+				reach = append(append(reach, ' '), r...)
 			}
 		}
 	}
-	return strings.Join(reach, " ")
+	return string(reach)
 }
 
 // sizeJob returns a job with only what follows from a workload's pods.

@@ -50,9 +50,9 @@ type reclaim struct {
 	victims []owned.Key
 }
 
-func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *branch, census *census) error {
+func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, m *mapping, root *branch, census *census) error {
 	workloads := census.all
-	if err := r.gather(ctx, mappingOf(state), root, workloads, time.Now()); err != nil {
+	if err := r.gather(ctx, m, root, workloads, time.Now()); err != nil {
 		return err
 	}
 	stillWaits := func(job *domain.Job) bool { return job.ID == r.latest.job && !job.Admitted() }
@@ -67,7 +67,7 @@ func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *bran
 	for k, w := range census.notable {
 		if leaving = leaving || w.setAside; w.setAside && w.started.IsZero() {
 			// A job that cannot be tied is still let go.
-			if err := cmp.Or(r.tie(ctx, k, w, mappingOf(state).pools[w.gatheredIn]), r.letGo(ctx, k)); err != nil {
+			if err := cmp.Or(r.tie(ctx, k, w, m.pools[w.gatheredIn]), r.letGo(ctx, k)); err != nil {
 				return err
 			}
 		}
@@ -76,7 +76,7 @@ func (r *reclaimer) reclaim(ctx context.Context, state *domain.State, root *bran
 		return nil
 	}
 
-	switch next := r.next(state, root, workloads); {
+	switch next := r.next(state, m, root, workloads); {
 	case len(next.victims) == 0:
 		r.latest, r.done = next, false
 	case r.done || next.job != r.latest.job || !slices.Equal(next.victims, r.latest.victims):
@@ -105,9 +105,8 @@ type owed struct {
 
 // next finds a waiting job that is owed room, and those of its victims that Kueue will not evict.
 // Each look plays through the whole pool, so a round takes only a few, and the next goes on from there.
-func (r *reclaimer) next(state *domain.State, root *branch, workloads map[owned.Key]*workload) reclaim {
+func (r *reclaimer) next(state *domain.State, m *mapping, root *branch, workloads map[owned.Key]*workload) reclaim {
 	var all []owed
-	m := mappingOf(state)
 	for b := range root.all() {
 		next := m.lineOf(b).hopeful
 		if root.offMeter != nil { // the ceilings lack what runs under former flavors
