@@ -53,13 +53,18 @@ func TestAProcessThatLooksNowAndThenSeesEveryChange(t *testing.T) {
 		case 9: // the reader is too far behind
 			_, err = conn.Exec(ctx, `DELETE FROM changes`)
 			require.NoError(t, err)
-		case 19: // a backup from before the last version is restored, and a new process goes past that
-			_, err = conn.Exec(ctx, `DELETE FROM changes WHERE kind = 'jobs' AND version = (SELECT jobs_version FROM clusters);
-				DELETE FROM jobs; UPDATE clusters SET jobs_version = jobs_version - 1`)
+		case 18:
+			_, err = conn.Exec(ctx, `DROP TABLE IF EXISTS backup, backup_version;
+				CREATE TABLE backup AS TABLE jobs; CREATE TABLE backup_version AS SELECT jobs_version FROM clusters`)
+			require.NoError(t, err)
+			jobs = append(jobs, domain.Job{ID: "lost"})
+		case 19: // the backup is restored, and a new process goes past the version that was lost
+			_, err = conn.Exec(ctx, `DELETE FROM changes WHERE kind = 'jobs' AND version > (TABLE backup_version);
+				DELETE FROM jobs; INSERT INTO jobs TABLE backup; UPDATE clusters SET jobs_version = (TABLE backup_version)`)
 			require.NoError(t, err)
 			writer = open()
 			require.NoError(t, writer.SaveJobs(ctx, state.Cluster, []domain.Job{{ID: "other"}}))
-			jobs = append(jobs[:len(jobs)/2], domain.Job{ID: "restored"})
+			jobs = append(jobs, domain.Job{ID: "restored"})
 		}
 		require.NoError(t, writer.SaveInventory(ctx, state.Cluster, domain.Inventory{}, inventory))
 		if round%2 == 0 {
@@ -79,7 +84,8 @@ func TestAProcessThatLooksNowAndThenSeesEveryChange(t *testing.T) {
 func TestReadersDoNotWaitWhileTheNextStateIsPreparedButSeeEverySave(t *testing.T) {
 	books := newBooks(t)
 	ctx, store, cluster := t.Context(), books.store, books.state().Cluster
-	require.NoError(t, store.SaveInventory(ctx, cluster, domain.Inventory{}, domain.Inventory{Nodes: []domain.Node{{Name: "n1"}}}))
+	require.NoError(t, store.SaveInventory(ctx, cluster, domain.Inventory{}, domain.Inventory{Nodes: []domain.Node{{Name: "n1"}}, Components: books.state().Inventory.Components}))
+	require.NoError(t, store.SetEnforcing(ctx, cluster.Name, true, ""))
 	prepared := 0
 	store.KeepReady(cluster, new(db.Preparation(func(next *domain.State) {
 		prepared++

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -146,6 +147,15 @@ func TestAStateThatIsMadeFromAnotherIsTheSameAsFromScratch(t *testing.T) {
 	})
 }
 
+func TestCountsOfJobsAgreeWithTheirFilters(t *testing.T) {
+	two := Running("q", "gpu=1 pods=2")
+	state := Given(Queue("q", ""), two, two, PodsOn(1, "n1", "n2"), two, PodsOn(0), two, func(s *Scenario) { s.Jobs[3].Stuck = true }, Waiting("q", "gpu=1"))
+	for filter, want := range map[string]int{"": 5, domain.AnyAdmitted: 4, "running": 1, "starting": 1, "waiting-for-node": 1, "stuck": 1, "waiting": 1, "other": 0} {
+		assert.Len(t, domain.Keep(state.Uses.Work("q"), func(work domain.Work) bool { return work.InState(filter) }), want, filter)
+		assert.Equal(t, want, state.Uses.Held(domain.QueueHolder("q")).CountInState(filter), filter)
+	}
+}
+
 // setSomething makes a value other than zero.
 func setSomething(v reflect.Value) {
 	switch v.Kind() {
@@ -209,4 +219,16 @@ func TestNodesThatDifferInAnyFieldAreNotTheSame(t *testing.T) {
 		setSomething(reflect.ValueOf(other).Elem().FieldByName(field.Name))
 		assert.False(t, other.Same(new(domain.Node)), field.Name)
 	}
+}
+
+func TestAPlanThatGrowsStepByStepMeetsItsLimit(t *testing.T) {
+	state := Given(Queue("a", ""), Queue("b", ""), Queue("c", ""), Queue("d", ""), Queue("e", ""), Queue("f", ""), Queue("g", ""), Queue("h", ""))
+	grow := func(queue string, bytes int) string {
+		plan := Edited(state, EditQueue(queue, func(q *domain.Queue) { q.Remarks = strings.Repeat("x", bytes) }))
+		err := domain.Check(state, plan, nil)
+		state = state.With(plan, state.Inventory)
+		return fmt.Sprint(err)
+	}
+	assert.NotContains(t, grow("a", domain.MaxPlanBytes/2), "A plan can have")
+	assert.Contains(t, grow("b", domain.MaxPlanBytes/2), "A plan can have at most 6,291,456 bytes")
 }
