@@ -78,8 +78,9 @@ func (w *usageWalk) sample(minutes int) {
 
 func (w *usageWalk) step() {
 	switch w.IntN(10) {
-	case 0: // the cluster is away for days
-		for range w.IntN(25) {
+	case 0, 5: // the cluster is away for days, and Allot perhaps for most of a year before that
+		w.now = w.now.Add(time.Duration(w.IntN(2)) * 300 * report.Day)
+		for range 1 + w.IntN(15) {
 			w.now = w.now.Add(report.Day)
 			require.NoError(w.t, w.store.CloseUsage(w.t.Context(), w.state().Cluster, w.now))
 			w.closed = domain.Later(w.closed, w.now)
@@ -121,6 +122,9 @@ func (w *usageWalk) check() {
 	subject, presets := subjects[w.IntN(len(subjects))], report.PeriodPresets()
 	subject.By = []report.Grouping{report.GroupByQueue, report.GroupByUser}[w.IntN(2)]
 	choice := report.PeriodChoice{Preset: presets[w.IntN(len(presets))].Name}
+	if w.IntN(4) == 0 {
+		choice.From = w.now.Add(5*report.Day - report.Retention).Format(time.DateOnly)
+	}
 	usage, err := w.store.UsageReport(w.t.Context(), w.state(), db.UsageQuery{By: domain.User{Role: domain.RoleAdmin}, Filter: subject.Filter, Period: choice}, w.now)
 	require.NoError(w.t, err)
 
@@ -192,4 +196,19 @@ func TestASampleWritesOnlyWhatChanged(t *testing.T) {
 	}
 	jobs = nil
 	assert.Equal(t, 2+6, written(b.store, time.Minute), "the GPUs of ann, a, team and root, and the cards of ann and a")
+}
+
+func TestASeriesThatNeverChangesOutlastsTheRetention(t *testing.T) {
+	t.Parallel()
+	b, at := newBooks(t), scenario.InUTC("2024-01-01 00:00")
+	state := b.state().WithJobs([]domain.Job{gpuJob("1", "a", "ann", 1, at.AddDate(0, 0, -3))})
+	var samples []report.Sample
+	for range 900 {
+		samples, at = append(samples, report.NewSample(state, report.Bucket{Start: at, Step: report.Day})), at.Add(report.Day)
+	}
+	require.NoError(t, b.store.SeedUsage(t.Context(), state.Cluster, samples))
+	for period, hours := range map[report.PeriodChoice]string{{Preset: "365d"}: "8760", {From: "2024-01-01", To: "2024-04-10"}: "24"} {
+		usage := scenario.Must(b.store.UsageReport(t.Context(), state, db.UsageQuery{By: domain.User{Role: domain.RoleAdmin}, Period: period}, at))
+		assert.Equal(t, hours, usage.CardTime().Hours().String(), period)
+	}
 }
