@@ -77,7 +77,11 @@ func TestAYARNClusterIsConnectedByItsAddress(t *testing.T) {
 		require.NoError(t, err)
 		return origin
 	}
-	assert.Equal(t, file, after("scheduler_url=https://localhost:3").Login.Keytab)
+	for _, elsewhere := range []string{"scheduler_url=https://localhost:3", "scheduler_url=http://localhost:1", conf + "\n[libdefaults]\n"} {
+		c.admin.postCluster("/clusters/lab/settings", elsewhere).wantProblem("keytab", "Choose the keytab again")
+	}
+	assert.Equal(t, file, after("scheduler_url=https://localhost:2").Login.Keytab)
+	assert.Equal(t, file, after("scheduler_url=https://localhost:3", "keytab="+string(file)).Login.Keytab)
 	assert.Zero(t, after("scheduler_user=other").Login, "a keytab is one user's")
 	assert.Equal(t, domain.Origin{Kind: domain.SourceFile, Scheduler: "yarn"}, after("nodes="+yarnNodes))
 }

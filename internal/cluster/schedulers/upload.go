@@ -1,7 +1,9 @@
 package schedulers
 
 import (
+	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/allot-project/allot/domain"
@@ -56,6 +58,10 @@ func (u Upload) Origin(present domain.Origin) (origin domain.Origin, problems do
 		origin.Inventory, err = Dialect(kind).ReadNodes(textfile.File{Content: u.Nodes})
 	case addressed && (u.Replaces(present) || present.Kind != domain.SourceAddress):
 		origin.Kind, origin.Login = domain.SourceAddress, u.loginOver(present)
+		if u.Login.Keytab == nil && origin.Login.Keytab != nil && u.leadsElsewhere(present) {
+			origin.Login.Keytab, origin.Login.KerberosConfig = nil, nil
+			problems.Add("keytab", "The stored keytab is not used with a new address or krb5.conf. Choose the keytab again.")
+		}
 	case u.Replaces(present) && present.Kind != "" && present.Kind != domain.SourceFile:
 		origin.Kind, origin.Kubeconfig, origin.Settings.ConfigFile = present.Kind, present.Kubeconfig, present.Settings.ConfigFile
 	case addressed:
@@ -86,6 +92,13 @@ func (u Upload) loginOver(present domain.Origin) domain.Login {
 		login.KerberosConfig = present.Login.KerberosConfig
 	}
 	return login
+}
+
+// leadsElsewhere reports whether the upload names a server that the present origin does not sign in to.
+func (u Upload) leadsElsewhere(present domain.Origin) bool {
+	isNew := func(address string) bool { return !slices.Contains(present.Settings.Addresses(), address) }
+	return slices.ContainsFunc(domain.SchedulerSettings{URL: u.URL}.Addresses(), isNew) ||
+		u.Login.KerberosConfig != nil && !bytes.Equal(u.Login.KerberosConfig, present.Login.KerberosConfig)
 }
 
 // Check returns what is wrong with an origin, its files included.
