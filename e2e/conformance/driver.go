@@ -85,6 +85,12 @@ type Placements interface {
 	NodesOf(ctx context.Context, job Job) ([]string, error)
 }
 
+// Diagnostics is what Jobs can also be, if the scheduler says why a job waits.
+type Diagnostics interface {
+	// Diagnose returns the scheduler's own account of the jobs and their queues, for a test that has failed.
+	Diagnose(ctx context.Context, jobs []Job) string
+}
+
 // Kubernetes is a Driver whose jobs are pods, on nodes that have other pods too. [RunOnNodes] needs one, and so does
 // [Run] for a scheduler that enforces tolerations, topology or autoscaling.
 type Kubernetes interface {

@@ -97,6 +97,7 @@ func (s *suite) testOutage(t *testing.T) {
 
 	mend()
 	s.applied(t, "a", "b")
+	s.ledger.Reaches(t, ByQueue, Counts{"a": 3})
 	s.ledger.Submit(t, 2, GPUJob("b", bob))
 	s.ledger.Settles(t, ByQueue, Counts{"a": 3, "b": 1})
 	unharmed()

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -176,7 +178,29 @@ func (l *Ledger) NeverEvicted(group func(Job) string) Counts {
 // Reaches waits until the wanted jobs run.
 func (l *Ledger) Reaches(t *testing.T, group func(Job) string, want Counts) {
 	t.Helper()
-	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, want, l.Running(group)) }, Timeout, Tick)
+	if !assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, want, l.Running(group)) }, Timeout, Tick) {
+		l.logWaiting(t)
+		t.FailNow()
+	}
+}
+
+// logWaiting tells of the first two waiting jobs of each queue.
+func (l *Ledger) logWaiting(t *testing.T) {
+	t.Helper()
+	_, waiting := l.Jobs()
+	slices.SortFunc(waiting, func(a, b Job) int { return strings.Compare(a.Name, b.Name) })
+	var first []Job
+	counts := Counts{}
+	for _, job := range waiting {
+		if counts[job.Queue]++; counts[job.Queue] <= 2 {
+			first = append(first, job)
+			t.Logf("%s of %s waits in %s for %s. Evicted before: %t.", job.Name, job.User, job.Queue, job.Pod.Describe(), l.Evicted(job))
+		}
+	}
+	t.Logf("Waiting jobs, by queue: %v", counts)
+	if diagnostics, has := l.driver.(Diagnostics); has {
+		t.Logf("The scheduler says:\n%s", diagnostics.Diagnose(t.Context(), first))
+	}
 }
 
 // Settles waits until the wanted jobs run, and checks that from then on none starts or is evicted.

@@ -177,6 +177,15 @@ func (d *driver) NodesOf(_ context.Context, job conformance.Job) ([]string, erro
 	return app.nodes, nil
 }
 
+func (d *driver) Diagnose(ctx context.Context, jobs []conformance.Job) string {
+	ids := make([]string, len(jobs))
+	for i, job := range jobs {
+		app, _ := d.application(job)
+		ids[i] = app.id
+	}
+	return d.yarn.Diagnose(ctx, ids...)
+}
+
 func (d *driver) Follow(ctx context.Context, report func(string, conformance.State)) error {
 	var following sync.WaitGroup
 	d.t.Cleanup(following.Wait)

@@ -2,6 +2,7 @@ package yarnlive
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,9 +29,12 @@ func TestScheduler(t *testing.T) {
 		{"a queue that leaves or moves drains first", s.testRetiring},
 		{"a refusal has YARN's words and changes nothing", s.testRefusal},
 		{"what is not Allot's is left alone", s.testOthers},
+		{"a queue that is imported later outlasts the plan", s.testLateImport},
 		{"applications are read, stopped and recorded", s.testJobs},
 		{"what Allot wrote is stamped and read back", s.testReadingBack},
 		{"an admin connects, adopts and withdraws in the console", s.testConsole},
+		{"a queue at its quota holds up no other", s.testPassingAQuota},
+		{"a tenant at its maximum holds up no other", s.testPassingATenant},
 		{"a preempted application is recorded as evicted", s.testEviction},
 	} {
 		passed := t.Run(test.name, func(t *testing.T) {
@@ -164,6 +168,34 @@ func (s *site) testOthers(t *testing.T) {
 	s.edit(t, "<remove-queue>root.guests</remove-queue><global-updates><entry><key>"+prefix+"queue-mappings</key></entry></global-updates>")
 }
 
+func (s *site) testLateImport(t *testing.T) {
+	state, _ := s.apply(t, Queue("vision", "users=ann"))
+	s.edit(t, ofQueue("add", "root.guests", entry("capacity", "1w")+entry("acl_submit_applications", "bob")+entry("ordering-policy", "fair")))
+	files, err := s.scheduler.Existing(t.Context())
+	require.NoError(t, err)
+	read, err := yarn.Dialect{}.Import(files, state.Inventory)
+	require.NoError(t, err)
+	_, report := s.apply(t, func(s *Scenario) { s.Plan = read.Plan })
+	require.Empty(t, report.Warnings)
+	running := s.start(t, job("bob", "root.guests", 1), 1)
+
+	require.NoError(t, s.scheduler.Uninstall(t.Context()))
+	left := s.configuration(t)
+	assert.Equal(t, []string{"legacy,guests", "fair"}, []string{left[prefix+"root.queues"], left[prefix+"root.guests.ordering-policy"]})
+	s.start(t, job("bob", "root.guests", 2), 2)
+	s.awaitRunning(t, running, 1)
+	s.refuses(t, job("ann", "root.guests", 1), "does not have permission")
+
+	s.killAll(t)
+	eventually(t, func(c *assert.CollectT) {
+		text, err := s.Get(t.Context(), "/apps?states=ACCEPTED,RUNNING")
+		require.NoError(c, err)
+		assert.NotContains(c, string(text), "root.guests")
+	})
+	s.edit(t, ofQueue("update", "root.guests", entry("state", "STOPPED")))
+	s.edit(t, "<remove-queue>root.guests</remove-queue>")
+}
+
 func (s *site) testJobs(t *testing.T) {
 	began := time.Now()
 	state, _ := s.apply(t, Queue("vision", "users=ann min.gpu=4 max_applications=1"), Queue("speech", "users=bob min.gpu=4"))
@@ -237,6 +269,39 @@ func (s *site) testEviction(t *testing.T) {
 	}))
 	require.Len(t, evictions, 1)
 	assert.Equal(t, &domain.Eviction{Cause: domain.EvictedForGuarantee}, evictions[0].Eviction)
+}
+
+func (s *site) testPassingAQuota(t *testing.T) {
+	s.passes(t, "root.small", Queue("small", "users=bob quota.gpu=1"))
+}
+
+func (s *site) testPassingATenant(t *testing.T) {
+	s.passes(t, "root.lab.small", Tenant("lab", "max.gpu=1"), Queue("small", "tenant=lab users=bob"))
+}
+
+// passes has a queue wait at its limit of one card, while another comes to use much more of its capacity, and so is last in YARN's order.
+func (s *site) passes(t *testing.T, limited string, steps ...Step) {
+	state, _ := s.apply(t, append(steps, Queue("large", "users=ann"), Queue("idle", "weight=6"))...)
+	planned := s.configuration(t)
+	round := func(c *assert.CollectT) {
+		jobs, err := s.scheduler.Jobs(state)
+		require.NoError(c, err)
+		report := s.scheduler.Apply(t.Context(), domain.NewState(state.Cluster, state.Plan, state.Inventory, jobs))
+		assert.Equal(c, domain.ApplyReport{}, report)
+	}
+	blocked := s.start(t, job("bob", limited, 2), 1)
+	passing, err := s.Submit(t.Context(), job("ann", "root.large", 7))
+	require.NoError(t, err)
+	s.awaitRunningWhile(t, passing, 7, round)
+	eventually(t, func(c *assert.CollectT) {
+		round(c)
+		assert.Equal(c, planned, s.configuration(t), "once no other waits")
+	})
+	s.awaitRunning(t, blocked, 1)
+	events, err := s.Events(t.Context(), 0)
+	require.NoError(t, err)
+	own := domain.Keep(events, func(event hadoop.Event) bool { return event.ID == blocked })
+	assert.True(t, slices.IsSortedFunc(own, func(a, b hadoop.Event) int { return len(a.Nodes) - len(b.Nodes) }), "no container was lost: %v", own)
 }
 
 func (s *site) testReadingBack(t *testing.T) {

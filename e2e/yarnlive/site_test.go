@@ -137,11 +137,20 @@ func (s *site) start(t *testing.T, app hadoop.App, gpus int) string {
 
 func (s *site) awaitRunning(t *testing.T, id string, containers int) {
 	t.Helper()
-	eventually(t, func(c *assert.CollectT) {
+	s.awaitRunningWhile(t, id, containers, func(*assert.CollectT) {})
+}
+
+// awaitRunningWhile takes a step before each look.
+func (s *site) awaitRunningWhile(t *testing.T, id string, containers int, step func(*assert.CollectT)) {
+	t.Helper()
+	if !assert.EventuallyWithT(t, func(c *assert.CollectT) {
+		step(c)
 		running, err := s.Running(t.Context())
 		require.NoError(c, err)
 		assert.Len(c, running[id], containers)
-	})
+	}, conformance.Timeout, 2*conformance.Tick) {
+		t.Fatalf("YARN says:\n%s", s.Diagnose(t.Context(), id))
+	}
 }
 
 func (s *site) refuses(t *testing.T, app hadoop.App, because string) {

@@ -23,9 +23,9 @@ func (s *scheduler) Existing(ctx context.Context) ([]textfile.File, error) {
 	return c.files()
 }
 
-// files leaves out the passing exemptions, which an import would keep for good.
+// files leaves out the passing exemptions and maximums, which an import would keep for good.
 func (c config) files() ([]textfile.File, error) {
-	lasting := maps.Clone(c)
+	lasting := maps.Clone(c.widened())
 	for _, path := range splitList(c[sparedMark]) {
 		delete(lasting, prefix+path+"."+exemptKey)
 	}
@@ -52,7 +52,8 @@ func (s *scheduler) SetStamp(ctx context.Context, stamp domain.Stamp) error {
 }
 
 // Items lists the queues that an apply may change, and who may submit to them. Before the first, those
-// are all that take work: YARN's queues divide one whole, so an admin must adopt or overwrite each.
+// are all that take work: YARN's queues divide one whole, so an admin must adopt or overwrite each,
+// and each setting that would be replaced.
 func (s *scheduler) Items(ctx context.Context, state *domain.State) (items []domain.Item, err error) {
 	c, err := s.storedConfig(ctx)
 	if err != nil || s.checkOwner(c) != nil { // Apply reports that
@@ -78,6 +79,9 @@ func (s *scheduler) Items(ctx context.Context, state *domain.State) (items []dom
 		for _, group := range groups {
 			items = append(items, domain.Item{Kind: domain.ItemGroup, Name: strings.TrimPrefix(group, id.GroupPrefix), Queue: name})
 		}
+	}
+	if c != nil && c[ownerMark] == "" {
+		items = append(items, replacedSettings(state, c)...)
 	}
 	return items, nil
 }

@@ -120,6 +120,9 @@ func (s *scheduler) prepare(ctx context.Context, state *domain.State, present co
 	if err := cmp.Or(err, checkOthers(state, present, target)); err != nil {
 		return nil, err
 	}
+	if err := target.rememberTaken(present); err != nil {
+		return nil, err
+	}
 	if countsMemoryAlone(present) != countsMemoryAlone(target) {
 		var reply infoReply
 		if err := s.rm.get(ctx, api+"/info", nil, &reply); err != nil {

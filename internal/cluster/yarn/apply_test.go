@@ -113,6 +113,41 @@ func TestSomeoneElsesQueueIsTakenOverOnlyByAnImport(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, s.Apply(t.Context(), live(func(s *scenario.Scenario) { s.Plan = read.Plan })).Failure)
 	assert.True(t, rm.config.owns("root.guests"))
+
+	require.NoError(t, s.Uninstall(t.Context()))
+	assert.Equal(t, []string{"root", "root.guests", "root.legacy"}, rm.config.paths(rootPath), "it was the site's")
+	assert.Equal(t, "bob", rm.config.of("root.guests", submittersKey))
+}
+
+func TestTheFirstApplyNamesEachSettingThatItWouldReplace(t *testing.T) {
+	rm, s := connected(t)
+	rm.config.set(rootPath, adminsKey, "ops")
+	rm.config.set("root.legacy", submittersKey, "*")
+	rm.config.set("root.legacy", "ordering-policy", "fair")
+	rm.config.set("root.legacy", stateKey, "RUNNING")
+	rm.config[prefix+"node-locality-delay"] = "7"
+	deletes := func(state *domain.State) (names []string) {
+		items, err := s.Items(t.Context(), state)
+		require.NoError(t, err)
+		for _, item := range state.WouldDelete(items, scenario.Epoch) {
+			names = append(names, strings.TrimPrefix(item.Name, prefix))
+		}
+		return names
+	}
+	state := live(scenario.Queue("legacy", ""))
+	assert.Equal(t, []string{
+		"root.acl_administer_queue", "root.acl_submit_applications",
+		"root.legacy.acl_submit_applications", "root.legacy.capacity", "root.legacy.ordering-policy",
+	}, deletes(state))
+
+	files, err := s.Existing(t.Context())
+	require.NoError(t, err)
+	read, err := Dialect{}.Import(files, state.Inventory)
+	require.NoError(t, err)
+	assert.Empty(t, deletes(live(func(s *scenario.Scenario) { s.Plan = read.Plan })), "once it is adopted")
+
+	require.Empty(t, s.Apply(t.Context(), state).Failure)
+	assert.Empty(t, deletes(state))
 }
 
 func TestAnOldHadoopIsToldWhatItLacks(t *testing.T) {
@@ -180,4 +215,55 @@ func TestAGroupThatYARNCannotListIsNotSaved(t *testing.T) {
 	}
 	require.NoError(t, check("Domain Users"))
 	assert.Contains(t, fmt.Sprint(check("cn=ml,ou=groups")), "groups with a comma")
+}
+
+func TestAQueueAtALimitIsNarrowedWhileAnotherCouldStart(t *testing.T) {
+	queue, running, waiting := scenario.Queue, scenario.Running, scenario.Waiting
+	stopped, other := waiting("a", "gpu=1"), waiting("b", "gpu=1")
+	for name, c := range map[string]struct {
+		steps scenario.Steps
+		cores domain.Amount // 0 if it is not narrowed
+	}{
+		"another waits":                {scenario.Steps{stopped, other}, 30},
+		"at its tenant's maximum":      {scenario.Steps{scenario.Tenant("lab", "max.gpu=2"), queue("a", "tenant=lab"), stopped, other}, 30},
+		"a job ahead keeps its room":   {scenario.Steps{waiting("a", "cpu=5"), stopped, waiting("a", "cpu=7"), other}, 35},
+		"no other waits":               {scenario.Steps{waiting("a", "cpu=5"), stopped}, 0},
+		"it asks for nothing":          {scenario.Steps{other}, 0},
+		"the other is at a limit too":  {scenario.Steps{stopped, queue("b", "quota.gpu=0"), other}, 0},
+		"the other would find no room": {scenario.Steps{stopped, running("b", "gpu=14"), other}, 0},
+	} {
+		state := live(append(scenario.Steps{queue("a", "quota.gpu=2"), queue("b", ""), running("a", "gpu=2 cpu=30")}, c.steps...)...)
+		target, err := marked(state, config{})
+		require.NoError(t, err)
+		planned, err := marked(domain.NewState(state.Cluster, state.Plan, state.Inventory, nil), config{})
+		require.NoError(t, err)
+		assert.Empty(t, planned.differences(target.widened()), name)
+		if c.cores == 0 {
+			assert.Empty(t, planned.differences(target), name)
+			continue
+		}
+		path := pathOf(state.Plan, domain.QueueHolder("a"))
+		assert.Contains(t, target.of(path, maximumKey), fmt.Sprintf("vcores=%d,yarn.io/gpu=2]", c.cores), name)
+		assert.Equal(t, "true", target.of(path, exemptKey), name)
+	}
+}
+
+func TestANarrowedMaximumDoesNotLast(t *testing.T) {
+	plan := scenario.Steps{scenario.Queue("a", "quota.gpu=2"), scenario.Queue("b", "")}
+	busy := live(append(plan, scenario.Running("a", "gpu=2"), scenario.Waiting("a", "gpu=1"), scenario.Waiting("b", "gpu=1"))...)
+	rm, s := connected(t)
+	require.Empty(t, s.Apply(t.Context(), live(plan...)).Failure)
+	planned := maps.Clone(rm.config)
+	narrow := func() {
+		require.Empty(t, s.Apply(t.Context(), busy).Repaired)
+		require.NotEqual(t, planned.of("root.a", maximumKey), rm.config.of("root.a", maximumKey))
+	}
+
+	narrow()
+	files, err := s.Existing(t.Context())
+	require.NoError(t, err)
+	assert.Contains(t, string(files[0].Content), planned.of("root.a", maximumKey), "an import has the plan's")
+	assert.NotContains(t, string(files[0].Content), exemptKey)
+	require.NoError(t, s.Part(t.Context()))
+	assert.Empty(t, planned.differences(rm.config), "once Allot stops")
 }

@@ -26,6 +26,8 @@ const (
 	calculatorMark = allotPrefix + "calculator-changed"
 	// sparedMark lists the queues that Allot has exempted from preemption for now.
 	sparedMark = allotPrefix + "spared"
+	// narrowedMark has the lasting values of the properties that narrow has changed, in JSON.
+	narrowedMark = allotPrefix + "narrowed"
 	// queueMark, followed by a path, has the Key of the holder that the queue stands or stood for, or else inherited.
 	queueMark = allotPrefix + "queue."
 	inherited = "inherited"
@@ -98,6 +100,7 @@ func marked(state *domain.State, present config) (config, error) {
 		c[beforeMark] = present.pack()
 	}
 	c.spare(state)
+	c.narrow(state)
 	holders := holdersByPath(state)
 	for _, path := range c.paths(rootPath) {
 		c[queueMark+path] = holders[path].Key()

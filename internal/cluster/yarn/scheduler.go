@@ -21,7 +21,10 @@ type scheduler struct {
 	refused refusedTransition
 }
 
-var _ cluster.Scheduler = (*scheduler)(nil)
+var (
+	_ cluster.Scheduler = (*scheduler)(nil)
+	_ cluster.Parter    = (*scheduler)(nil)
+)
 
 // activity is one reading of the scheduler.
 type activity struct {

@@ -14,7 +14,7 @@ const (
 
 var support = domain.Supports{
 	domain.FeatureQuota: {Fidelity: domain.Approximated,
-		How: "It lowers `maximum-capacity`, " + inWholeCores + " A queue in several pools has its quota split over them, as its page shows. An application that waits at the limit holds up those behind it, and can hold up a sibling queue."},
+		How: "It lowers `maximum-capacity`, " + inWholeCores + " A queue in several pools has its quota split over them, as its page shows. An application that waits at the limit holds up those behind it, and other queues too while Allot is not connected."},
 	domain.FeatureExclusiveGPU: {Fidelity: domain.Enforced,
 		How: "Cards are `yarn.io/gpu`, in `capacity` and `maximum-capacity`. That needs Hadoop 3.4."},
 	domain.FeatureSharedGPU: {Fidelity: domain.NotEnforceable, How: "It hands out whole cards only."},

@@ -128,7 +128,7 @@ func (t *transition) write(ctx context.Context, next config, change func(ctx con
 }
 
 func (t *transition) next(kept []string) (config, error) {
-	next, wanted, found := maps.Clone(t.target), t.target.byQueue(), t.present.byQueue()
+	next, wanted, found := maps.Clone(t.target), t.target.byQueue(), t.present.widened().byQueue()
 	for _, path := range domain.SortedSet(slices.Concat(kept, t.foreign)) {
 		if _, taken := wanted[path]; taken {
 			return nil, domain.Refuse(domain.ErrInUse, "YARN cannot turn %s from a leaf into a parent, or back, until it is empty. Allot goes on then.", domain.Quote(path))
