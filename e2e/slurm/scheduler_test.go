@@ -55,6 +55,7 @@ func TestScheduler(t *testing.T) {
 		{"jobs say why they wait", s.testReasons},
 		{"Max applications holds over two pools", s.testMaxApplications},
 		{"protected work takes a minimum back, and no more", s.testMinimum},
+		{"protected work evicts no one while other jobs fill the minimum", s.testFilledMinimum},
 		{"an adopted site keeps its order", s.testOrder},
 		{"maintenance drains a node", s.testDrain},
 		{"the exported file writes what Apply would", s.testExport},

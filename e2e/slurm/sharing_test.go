@@ -97,6 +97,42 @@ func (s *site) testMinimum(t *testing.T) {
 	assert.Empty(t, s.sacctmgr("show qos lab.default.c.protected format=Preempt"))
 }
 
+// testFilledMinimum has a queue's ordinary jobs hold all of its minimum of 4 cards, and then half.
+func (s *site) testFilledMinimum(t *testing.T) {
+	const qos = "lab.default.a.protected"
+	borrower, guaranteed := queueOf("ann"), queueOf("ann")
+	borrower.Quota[domain.GPU], guaranteed.Quota[domain.GPU] = domain.Limit{}, domain.Limit{}
+	guaranteed.Allocations = domain.Allocations{domain.DefaultPool: {Min: domain.Shares{domain.GPU: {Amount: 4}}}}
+	state := s.apply(t, queues{"a": guaranteed, "b": borrower})
+	round := func(count int) {
+		eventually(t, func(c *assert.CollectT) {
+			found, err := s.scheduler.Jobs(state)
+			require.NoError(c, err)
+			require.Len(c, found, count)
+			require.Empty(c, domain.Keep(found, func(job domain.Job) bool { return !job.Admitted() && !job.Protected }))
+			assert.True(c, s.scheduler.Apply(t.Context(), state.WithJobs(found)).Settled())
+		})
+	}
+	own, leaves := s.submit(t, "ann", inA, "--gres=gpu:2"), s.submit(t, "ann", inA, "--gres=gpu:2")
+	lent := s.submit(t, "ann", inMain("b"), "--gres=gpu:4")
+	round(3)
+	s.sacctmgr("add qos marker") // slurmctld hears of changes a little later, and in order
+	eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, s.must("scontrol", "show", "assoc_mgr", "flags=qos"), "QOS=marker")
+	})
+	s.sacctmgr("delete qos marker")
+	claim := s.submit(t, "ann", inA, "--qos="+qos, "--gres=gpu:2")
+	round(4)
+	s.awaitJobs(t, map[string]string{own: "running", leaves: "running", lent: "running", claim: "Resources"})
+
+	s.must("scancel", claim, leaves)
+	s.awaitRunning(t, s.submit(t, "ann", inMain("b"), "--gres=gpu:2"))
+	round(3)
+	claim = s.submit(t, "ann", inA, "--qos="+qos, "--gres=gpu:2")
+	round(4)
+	s.awaitRunning(t, claim)
+}
+
 // testOrder adopts a site whose figures are higher than a plan's, and lets the same users wait in its accounts and in Allot's.
 func (s *site) testOrder(t *testing.T) {
 	accounts := []struct{ name, share, qos string }{{"big", "9000", "normal"}, {"small", "3000", "normal"}, {"gold", "2000", "gold"}, {"silver", "2000", "silver"}}

@@ -85,7 +85,7 @@ var support = domain.Supports{
 	domain.FeatureFairOverTime: {Fidelity: domain.Approximated,
 		How: "It always weighs recent use, with the one `PriorityDecayHalfLife` of `slurm.conf`. Allot does not edit that, and warns while it differs."},
 	domain.FeatureMinimum: {Fidelity: domain.Approximated,
-		How: "Only protected work takes it back, and only from queues that no minimum covers, since Slurm preempts by QOS and not by amount. It does so even while the queue's other jobs fill the minimum. That needs `PreemptType=preempt/qos`, which Allot checks. An exported file has no minimums."},
+		How: "Only protected work takes it back, and only from queues that no minimum covers, since Slurm preempts by QOS and not by amount. That needs `PreemptType=preempt/qos`, which Allot checks. While the queue's other jobs hold part of the minimum, Allot must be running for it to take back the rest. An exported file has no minimums."},
 	domain.FeatureMaximum: {Fidelity: domain.Enforced, How: "It is the account's `GrpTRES`, in whole CPUs."},
 	domain.FeatureReserved: {Fidelity: domain.Approximated,
 		How: "It lowers each sibling's `GrpTRES`. Several siblings together can still use it up. A reservation would not do: before Slurm 23.11 it holds cores or whole nodes, and no number of cards."},

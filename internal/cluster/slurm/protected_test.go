@@ -3,6 +3,7 @@ package slurm
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // guarantees lays out two tenants with a minimum, each of which has a queue with one and a queue without.
-func guarantees(t *testing.T, present map[key]settings) (*layout, map[string]settings) {
+func guarantees(t *testing.T, present map[key]settings, jobs ...domain.Job) (*layout, map[string]settings) {
 	minimum := func(cards domain.Amount) domain.Allocations {
 		return domain.Allocations{domain.DefaultPool: {Min: domain.Shares{domain.GPU: {Amount: cards}}}}
 	}
@@ -21,7 +22,7 @@ func guarantees(t *testing.T, present map[key]settings) (*layout, map[string]set
 		plan.Queues[name+"-with"] = domain.Queue{Tenant: name, Allocations: minimum(2)}
 		plan.Queues[name+"-without"] = domain.Queue{Tenant: name, Allocations: domain.Allocations{domain.DefaultPool: {}}}
 	}
-	state := stateOf(plan, twoPartitions(t))
+	state := stateOf(plan, twoPartitions(t)).WithJobs(jobs)
 	l, qos := newLayout(state, target{tracked: offeredTRES(state), live: true, present: present}), map[string]settings{}
 	for _, e := range l.entries {
 		qos[e.key.qos] = e.settings
@@ -39,6 +40,33 @@ func TestOnlyProtectedWorkPreemptsAndOnlyWhatNoMinimumCovers(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[string]string{"lab.default.a-with.protected": "lab.a-without,lab.q", "lab.default.b-with.protected": "lab.b-without,lab.q"}, lists)
+}
+
+func TestProtectedWorkEvictsOnlyForWhatTheQueuesOtherJobsLeave(t *testing.T) {
+	waiting := func(id string, cards domain.Amount) domain.Job {
+		return domain.Job{ID: id, Queue: "a-with", Pools: []string{domain.DefaultPool}, Requests: domain.Amounts{domain.GPU: cards}, Protected: true}
+	}
+	running := func(id string, cards domain.Amount, protected bool) domain.Job {
+		job := waiting(id, cards)
+		job.Protected, job.Started, job.Charged = protected, time.Unix(1, 0), map[string]domain.Amounts{domain.DefaultPool: job.Requests}
+		return job
+	}
+	for name, c := range map[string]struct {
+		jobs   []domain.Job
+		most   string
+		evicts bool
+	}{
+		"only protected work runs":     {[]domain.Job{running("1", 1, true)}, "gres/gpu=2", true},
+		"others fill the minimum":      {[]domain.Job{running("1", 2, false), waiting("2", 1)}, "gres/gpu=2", false},
+		"both kinds fill it":           {[]domain.Job{running("1", 1, false), running("2", 1, true), waiting("3", 1)}, "gres/gpu=2", false},
+		"the next job could be larger": {[]domain.Job{running("1", 1, false)}, "gres/gpu=2", false},
+		"it is larger":                 {[]domain.Job{running("1", 1, false), waiting("2", 2)}, "gres/gpu=2", false},
+		"one of two fits":              {[]domain.Job{running("1", 1, false), waiting("2", 2), waiting("3", 1)}, "gres/gpu=1", true},
+	} {
+		_, qos := guarantees(t, nil, c.jobs...)
+		assert.Contains(t, qos["lab.default.a-with.protected"][maxAccountTRES], c.most, name)
+		assert.Equal(t, c.evicts, qos["lab.default.a-with.protected"][preempt] != "", name)
+	}
 }
 
 func TestProtectedWorkIsNoWayAroundALimitOfTheSite(t *testing.T) {
