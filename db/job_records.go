@@ -218,6 +218,10 @@ func (s *Store) ExitsConfirmed(ctx context.Context, cluster domain.Cluster) (tim
 
 // RecordExits notes evictions and ends. One that is stored already changes nothing.
 func (s *Store) RecordExits(ctx context.Context, state *domain.State, exits []domain.Exit) error {
+	exits, err := withoutKnown(ctx, s.queries, state, exits)
+	if err != nil {
+		return err
+	}
 	var news []jobNews
 	for _, exit := range slices.SortedStableFunc(slices.Values(exits), func(a, b domain.Exit) int { return a.At.Compare(b.At) }) {
 		if time.Since(exit.At) < journal.Retention {
