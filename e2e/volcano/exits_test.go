@@ -68,6 +68,15 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	assert.Equal(t, domain.Failed, failed.Outcome)
 	assert.Contains(t, failed.Reason, "exited with code 3")
 
+	r.submit(t, "a", "missed", 1, "1", 0)
+	r.awaitPod(t, "missed", "create", "jsonpath={.status.phase}=Succeeded")
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		assert.NotContains(c, r.kubectl(t, "", "get", "podgroups", "--namespace", namespace, "--output=name"), "missed")
+	}, conformance.Timeout, conformance.Tick)
+	r.connect(t) // as after downtime
+	missed := awaitExit("missed")
+	assert.Equal(t, []any{"a", ann, domain.Succeeded, true}, []any{missed.Job.Queue, missed.Job.User, missed.Outcome, missed.Surmised})
+
 	r.submit(t, "a", "borrows", 1, "infinity", 0)
 	r.submit(t, "owner", "stays", 1, "infinity", 0)
 	var state *domain.State

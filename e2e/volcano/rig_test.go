@@ -44,15 +44,22 @@ func newRig(t *testing.T) *rig {
 		conformance.GPUNode("gpu-1", linux), conformance.GPUNode("gpu-2", map[string]string{volcano.NodeGroupLabel: "racked"}),
 		conformance.GPUNode("east-1", map[string]string{volcano.NodeGroupLabel: "east"}), conformance.SharingNode("shared-1", linux),
 	}))
+	r.connect(t)
+	return r
+}
+
+// connect makes a new connection, which lasts until the test ends.
+func (r *rig) connect(t *testing.T) {
+	t.Helper()
 	var err error
 	r.source, r.scheduler, err = volcano.Connect(kubedriver.CountingWrites(r.Account, &r.writes), clusterName, schedulers.All())
 	require.NoError(t, err)
 
 	var watching sync.WaitGroup
-	watching.Go(func() { r.source.Watch(t.Context(), func() {}) })
-	watching.Go(func() { r.scheduler.Watch(t.Context(), func() {}) })
+	source, scheduler := r.source, r.scheduler
+	watching.Go(func() { source.Watch(t.Context(), func() {}) })
+	watching.Go(func() { scheduler.Watch(t.Context(), func() {}) })
 	t.Cleanup(watching.Wait)
-	return r
 }
 
 func (r *rig) round(ctx context.Context, t require.TestingT) (domain.ApplyReport, *domain.State) {

@@ -21,9 +21,10 @@ func TestSharing(t *testing.T) {
 	r := newRig(t)
 	ledger := conformance.NewLedger(t, r)
 	for name, test := range map[string]func(*testing.T, *conformance.Ledger){
-		"free capacity goes by priority, and then by weight": r.testFreeCapacity,
-		"a job within its guarantee under a full tenant":     r.testFullTenant,
-		"a job for one rack evicts no one":                   r.testRackJob,
+		"free capacity goes by priority, and then by weight":   r.testFreeCapacity,
+		"a job within its guarantee under a full tenant":       r.testFullTenant,
+		"no outsider is evicted for a job under a full tenant": r.testOutsiders,
+		"a job for one rack evicts no one":                     r.testRackJob,
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer ledger.Clear(t)
@@ -111,6 +112,41 @@ func (r *rig) testFullTenant(t *testing.T, ledger *conformance.Ledger) {
 	ledger.Settles(t, conformance.ByQueue, conformance.Counts{"borrower": 2})
 	ledger.Remove(t, borrowers[0])
 	ledger.Settles(t, conformance.ByQueue, conformance.Counts{"borrower": 1, "owner": 1})
+}
+
+// testOutsiders has a job ask for the node that an outside borrower fills. Another under the same tenant
+// waits already, so that the test does not depend on which of Allot and Volcano is quicker.
+func (r *rig) testOutsiders(t *testing.T, ledger *conformance.Ledger) {
+	r.enforce(t, domain.Plan{
+		Pools:   pools,
+		Tenants: map[string]domain.Tenant{"team": {Parent: domain.RootTenant, Allocations: domain.Allocations{domain.DefaultPool: {Min: gpus(4), Max: gpus(4)}}}},
+		Queues: queues{
+			"owner": queueIn("team", domain.DefaultPool, domain.Allocation{Min: gpus(2)}), "borrower": queueIn("team", domain.DefaultPool, domain.Allocation{}),
+			"outside": queueIn(domain.RootTenant, domain.DefaultPool, domain.Allocation{}),
+		},
+	})
+	ledger.Submit(t, 1, jobOn("gpu-1", "borrower", 4))
+	ledger.Submit(t, 1, jobOn("gpu-2", "outside", 8))
+	running := conformance.Counts{"borrower": 1, "outside": 1}
+	ledger.Reaches(t, conformance.ByQueue, running)
+	reclaimable := func(want string) {
+		r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, _ *domain.State) {
+			assert.Equal(c, want, r.field(t, "allot-queue-outside", ".spec.reclaimable"))
+		})
+	}
+	ledger.Submit(t, 1, jobOn("gpu-1", "owner", 1)) // its node has room, so Volcano evicts no one for it
+	reclaimable("false")
+	require.NoError(t, r.scheduler.Part(t.Context()))
+	assert.Equal(t, "true", r.field(t, "allot-queue-outside", ".spec.reclaimable"), "once Allot has stopped")
+	reclaimable("false")
+	assert.Empty(t, r.repaired)
+
+	time.Sleep(3 * time.Second) // Volcano's copy of the Queue may lag
+	claim := ledger.Submit(t, 1, jobOn("gpu-2", "owner", 1))
+	r.await(t, func(c *assert.CollectT, _ domain.ApplyReport, _ *domain.State) {
+		assert.Contains(c, r.kubectl(t, "", "get", "pods", "--all-namespaces", "--output=name"), claim[0].Name)
+	})
+	ledger.Settles(t, conformance.ByQueue, running)
 }
 
 func (r *rig) testRackJob(t *testing.T, ledger *conformance.Ledger) {

@@ -30,6 +30,7 @@ func (s *Scheduler) Apply(ctx context.Context, state *domain.State) domain.Apply
 
 	queues := queueObjects(state)
 	queues = append(queues, now.retiredQueues(queues)...)
+	shield(state, queues)
 	grant, lackedRights := s.jobRights.Grant(ctx)
 	ownBindings := grant.Bindings(owned.JobNamespaces(state), now.copies)
 	racks, unwrittenRacks := s.hyperNodes(state, now.copies)

@@ -96,7 +96,7 @@ var support = domain.Supports{
 		"Siblings without a minimum get free capacity by weight, and no job is evicted for it. Those with one get it in proportion to their minimums, and pass those only when no sibling without one waits."),
 	domain.FeatureFairOverTime: {Fidelity: domain.NotEnforceable, How: "It ranks queues by what they use now."},
 	domain.FeatureMinimum: approximated(
-		"Volcano evicts borrowers to free a node, with no regard to a tenant's maximum: under a full tenant, the job may wait, or others be evicted in vain. It judges a minimum of several resources by any one of them."),
+		"Volcano evicts borrowers to free a node, with no regard to a tenant's maximum: under a full tenant, the job may wait. Once Allot sees it, no one outside that tenant is evicted for it, unless another job is owed a minimum meanwhile. It judges a minimum of several resources by any one of them."),
 	domain.FeatureMaximum: enforced(
 		"Lowering it stops no job that already runs."),
 	domain.FeatureReserved: approximated(

@@ -1,12 +1,15 @@
 package volcano
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/lru"
 
 	"github.com/allot-project/allot/domain"
@@ -36,6 +39,8 @@ type passage struct {
 	evicted string
 	// unseen is set if no watch saw the end.
 	unseen bool
+	// surmised is set if the PodGroup is made up from the pods that it has left.
+	surmised bool
 }
 
 // run is when a job started, and when it was last known to have been on nodes ever since.
@@ -97,9 +102,33 @@ func (h *history) startOf(uid string, scheduled time.Time) time.Time {
 }
 
 // Exits tells of the jobs that have ended or lost all of their pods. Volcano does not say for whom it evicts.
-func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
-	if err := s.groups.HistoryErr(); err != nil || !s.history.ledger.IsDue() {
+func (s *Scheduler) Exits(ctx context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
+	if err := s.groups.HistoryErr(); err != nil {
 		return err
+	}
+	left, err := s.leftovers.Find(ctx)
+	for _, pod := range left {
+		s.history.noteLeftover(pod)
+	}
+	return cmp.Or(s.tellExits(state, since, keep), err)
+}
+
+// noteLeftover takes an ended pod. When a Job ends, Volcano deletes its PodGroup, but keeps such pods.
+func (h *history) noteLeftover(pod *corev1.Pod) {
+	queue, owner := pod.Annotations[jobQueueAnnotation], metav1.GetControllerOf(pod)
+	if queue == "" || owner == nil {
+		return
+	}
+	h.ledger.Note(time.Now().UTC(), passage{unseen: true, surmised: true, ended: &podGroup{
+		namespace: pod.Namespace, name: kube.Printable(pod.Annotations[podGroupAnnotation]), uid: kube.Printable(string(owner.UID)), queue: queue,
+		jobName: kube.Printable(owner.Name), kind: kube.Printable(owner.Kind), owners: []metav1.OwnerReference{*owner},
+		submitted: pod.CreationTimestamp.UTC(), minMember: 1,
+	}})
+}
+
+func (s *Scheduler) tellExits(state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
+	if !s.history.ledger.IsDue() {
+		return nil
 	}
 	now, err := s.snapshot(queueKind, owned.NamespaceKind)
 	if errors.Is(err, errNotInstalled) {
@@ -124,6 +153,9 @@ func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Tim
 		if p.evicted != "" {
 			group = byID()[p.evicted]
 		}
+		if p.surmised && byID()[group.id()] != nil { // only some of its pods have ended
+			return nil
+		}
 		if group != nil {
 			listed, pool, isOurs := now.jobOf(state, group, users)
 			if job = &listed; !isOurs {
@@ -146,6 +178,12 @@ func (h *history) exitsOf(waiting domain.Job, p passage, last kube.Run, at time.
 	if !from.IsZero() {
 		ran.Started = h.startOf(ran.UID, from)
 		last.Size(&ran)
+	}
+	if p.surmised {
+		if until.IsZero() {
+			return nil
+		}
+		return []domain.Exit{{Job: ran, At: until, Outcome: ending.Outcome, Reason: ending.Reason, Surmised: true}}
 	}
 	if ending.Eviction != "" && !until.IsZero() {
 		exits = append(exits, domain.Exit{Job: ran, At: until, Eviction: &domain.Eviction{Cause: ending.Eviction}, Reason: ending.Reason})

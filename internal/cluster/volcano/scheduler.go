@@ -32,6 +32,7 @@ type Scheduler struct {
 	source    *kube.Source
 	configs   *owned.Mirror[string]
 	history   *history
+	leftovers *kube.Leftovers
 	jobRights *owned.JobRights
 
 	// inPlace has the objects that were last known to exist, so that a deletion is seen as one.
@@ -39,7 +40,10 @@ type Scheduler struct {
 	nodes   *owned.NodeLabeller
 }
 
-var _ cluster.Scheduler = (*Scheduler)(nil)
+var (
+	_ cluster.Scheduler = (*Scheduler)(nil)
+	_ cluster.Parter    = (*Scheduler)(nil)
+)
 
 // Connect prepares the two connections to a cluster, which their Watch methods open. The scheduler
 // reads pods through the source. Objects are marked with clusterName,
@@ -53,10 +57,15 @@ func Connect(config *rest.Config, clusterName string, known domain.SchedulerList
 	if err != nil {
 		return nil, nil, fmt.Errorf("connecting to Volcano: %w", err)
 	}
+	leftovers, err := kube.NewLeftovers(config, schedulerName, jobOf)
+	if err != nil {
+		return nil, nil, fmt.Errorf("connecting to Volcano: %w", err)
+	}
 	history := newHistory()
 	source.OnEviction(history.evicted)
 	s := &Scheduler{
 		history:   history,
+		leftovers: leftovers,
 		jobRights: owned.NewJobRights(client, jobsRoleName, rightsFile),
 		client:    client,
 		owner:     owned.Owner(clusterName),
