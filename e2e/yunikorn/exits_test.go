@@ -105,6 +105,13 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	missed := awaitExit("missed")
 	assert.Equal(t, []any{"a", "ann", domain.Failed, true}, []any{missed.Job.Queue, missed.Job.User, missed.Outcome, missed.Surmised})
 
+	r.startPod(t, "forgotten", "forgotten", "ann", "0", 0)
+	r.kubectl(t, "", "label", "pod", "forgotten", "queue=root.a")
+	r.kubectl(t, "", "wait", "pod/forgotten", "--for", "jsonpath={.status.phase}=Succeeded")
+	scheduler = r.connect(t, settings) // as if YuniKorn had restarted too
+	left := awaitExit("forgotten")
+	assert.Equal(t, []any{"a", "ann", domain.Succeeded, true}, []any{left.Job.Queue, left.Job.User, left.Outcome, left.Surmised})
+
 	api.answer("completed", "not JSON")
 	scheduler = r.connect(t, settings)
 	require.EventuallyWithT(t, func(c *assert.CollectT) {

@@ -156,6 +156,7 @@ func TestJobRecords(t *testing.T) {
 	t.Run("a preemption names the job that it was for", l.testPreemption)
 	t.Run("jobs live wholly while Allot is down", l.testDowntime)
 	t.Run("a job keeps its record while YuniKorn restarts", l.testRestart)
+	t.Run("both restart, and no job gains or lacks a record", l.testBothRestart)
 }
 
 func (l *lab) testEnds(t *testing.T) {
@@ -231,4 +232,40 @@ func (l *lab) testRestart(t *testing.T) {
 	l.stop(t, after)
 	l.awaitEnd(t, "lasting", domain.Stopped, allottest.AdminName)
 	assert.Equal(t, waiting.Key, l.awaitEnd(t, "waiting", domain.Succeeded, "").Key)
+}
+
+func (l *lab) testBothRestart(t *testing.T) {
+	restartYuniKorn := func() {
+		l.scheduler.Kill()
+		l.startYuniKorn(t)
+		eventually(t, func(c *assert.CollectT) {
+			active, _, err := ask(t.Context(), "/applications/active")
+			require.NoError(c, err)
+			assert.Contains(c, active, `"retried"`)
+		})
+	}
+	l.run(t, task{name: "retried", queue: "a", gpus: 1, seconds: "infinity", retries: 1})
+	before := l.awaitStart(t, "retried")
+	time.Sleep(time.Second) // pods' times are whole seconds
+	l.kubectl(t, "", "delete", "pod", "--selector", "job-name=retried")
+	eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, "Running", l.kubectl(t, "", "get", "pod", "--selector", "job-name=retried", "--output", "jsonpath={.items[*].status.phase}"))
+	})
+	l.run(t, task{name: "witness", queue: "a", gpus: 1, seconds: "0"}) // once Allot has seen this, it has seen the second pod
+	l.awaitEnd(t, "witness", domain.Succeeded, "")
+
+	l.server.Stop()
+	l.run(t, task{name: "forgotten", queue: "b", gpus: 1, seconds: "2"})
+	l.kubectl(t, "", "wait", "--for", "condition=Complete", "--timeout", conformance.Timeout.String(), "job/forgotten")
+	restartYuniKorn()
+	require.NoError(t, l.server.Restart(t.Context()))
+	assert.Equal(t, "b", l.awaitEnd(t, "forgotten", domain.Succeeded, "").Queue)
+	l.awaitEnd(t, "witness", domain.Succeeded, "")
+	assert.Equal(t, before.Key, l.awaitStart(t, "retried").Key)
+
+	restartYuniKorn()
+	l.run(t, task{name: "last", queue: "a", gpus: 1, seconds: "0"})
+	l.awaitEnd(t, "last", domain.Succeeded, "")
+	l.stop(t, l.awaitStart(t, "retried"))
+	assert.Equal(t, before.Key, l.awaitEnd(t, "retried", domain.Stopped, allottest.AdminName).Key)
 }

@@ -32,6 +32,8 @@ type application struct {
 	Started   int64 `json:"startTime"`
 	Waiting   []pod `json:"requests"`
 	Placed    []pod `json:"allocations"`
+	// latest is when its latest pod was created, once history has continued it.
+	latest int64
 }
 
 func (app application) isIdle() bool { return len(app.Waiting)+len(app.Placed) == 0 }
@@ -44,6 +46,7 @@ type pod struct {
 	Requests quantities `json:"resource"`
 	Node     string     `json:"nodeId"`
 	Priority int        `json:"priority,string"`
+	Created  int64      `json:"requestTime"`
 	Tags     struct {
 		Namespace string `json:"kubernetes.io/meta/namespace"`
 	} `json:"allocationTags"`

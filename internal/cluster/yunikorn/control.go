@@ -102,7 +102,7 @@ func (c jobControl) stop(ctx context.Context, state *domain.State, job domain.Jo
 func (c jobControl) livePods(ctx context.Context, job domain.Job) ([]pod, error) {
 	now, err := c.api.activity(ctx)
 	for _, app := range now.applications {
-		if app.ID == job.ID && app.uid() == job.UID {
+		if app.ID == job.ID && podSpanOf(job).includes(app) {
 			return slices.Concat(app.Placed, app.Waiting), nil
 		}
 	}
@@ -134,13 +134,21 @@ func isAnothers(state *domain.State, pod *corev1.Pod, job domain.Job) bool {
 }
 
 func userOf(state *domain.State, pod *corev1.Pod) string {
+	if user := submitterOf(pod); user != "" {
+		return state.Cluster.Identity.Submitter(user)
+	}
+	return ""
+}
+
+// submitterOf is the cluster's name for the pod's user, or "".
+func submitterOf(pod *corev1.Pod) string {
 	var info struct {
 		User string `json:"user"`
 	}
-	if json.Unmarshal([]byte(pod.Annotations[userAnnotation]), &info) != nil || info.User == "" {
+	if json.Unmarshal([]byte(pod.Annotations[userAnnotation]), &info) != nil {
 		return ""
 	}
-	return state.Cluster.Identity.Submitter(info.User)
+	return info.User
 }
 
 func (p pod) uid() types.UID { return types.UID(p.Key) }

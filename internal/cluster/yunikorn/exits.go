@@ -24,6 +24,8 @@ type history struct {
 	listed map[appKey]sighting
 	// runs has the latest of each application, by appKey.
 	runs *lru.Cache
+	// podSpans has that of the latest application with each ID.
+	podSpans *lru.Cache
 	// recalled is set once the jobs that were stored before this connection have been looked for.
 	recalled bool
 	// behind points to why the ledger still lacks what ended before this connection, or to nil.
@@ -45,12 +47,14 @@ type passage struct {
 	preempted types.UID
 	// mayResume is set while YuniKorn still lists it, and would take a new pod for one of its own.
 	mayResume bool
-	// unseen is set if it is from YuniKorn's list of those that have completed.
-	unseen bool
+	// cutOff is set if it left the list while it had pods, as all do when YuniKorn restarts.
+	cutOff bool
+	// unseen is set if it ended before this connection, and leftover if only its pods tell of that.
+	unseen, leftover bool
 }
 
 func newHistory() *history {
-	h := &history{ledger: kube.NewLedger[passage](), runs: lru.New(maxRuns)}
+	h := &history{ledger: kube.NewLedger[passage](), runs: lru.New(maxRuns), podSpans: lru.New(maxRuns)}
 	h.behind.Store(&cluster.ErrNotSynced)
 	return h
 }
@@ -82,7 +86,7 @@ func (h *history) see(now activity) {
 	}
 	for key, before := range h.listed {
 		if _, stays := listed[key]; !stays {
-			h.ledger.Note(at, passage{application: before.application})
+			h.ledger.Note(at, passage{application: before.application, cutOff: !before.idle})
 		}
 	}
 	h.listed = listed
@@ -105,19 +109,37 @@ func (h *history) recall(stored []*domain.Job, now activity) {
 }
 
 // Exits tells how applications ended, by their pods, and of those that lost all of their pods to a preemption.
-func (s *Scheduler) Exits(_ context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
+func (s *Scheduler) Exits(ctx context.Context, state *domain.State, since time.Time, keep func([]domain.Exit) error) error {
 	behind := *s.history.behind.Load() // first, or the ledger could fill after it was found empty
 	now, err := s.snapshot()
 	if errors.Is(err, errNotInstalled) {
 		return nil
-	} else if err != nil || !s.history.ledger.IsDue() {
-		return cmp.Or(err, behind)
+	} else if err != nil {
+		return err
 	}
+	if behind == nil { // what YuniKorn remembers goes first
+		behind = s.noteLeftovers(ctx, now)
+	}
+	if !s.history.ledger.IsDue() {
+		return behind
+	}
+	now = s.history.trace(now, state)
 	pods, err := s.source.Pods(state.Capacity)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(s.history.ledger.Tell(since, exitReader{s.history, state, now, now.queuesByPath(state), pods}.exitsOf, keep), behind)
+	return cmp.Or(s.history.ledger.Tell(since, exitReader{s.history, state, now, now.queuesByPath(state), pods, since}.exitsOf, keep), behind)
+}
+
+// noteLeftovers finds the applications that YuniKorn has forgotten, as it does when it restarts.
+func (s *Scheduler) noteLeftovers(ctx context.Context, now activity) error {
+	left, err := s.leftovers.Find(ctx)
+	for id, pod := range left {
+		if _, isListed := now.find(id); !isListed {
+			s.history.ledger.Note(time.Now().UTC(), passage{application: applicationOf(id, pod), unseen: true, leftover: true})
+		}
+	}
+	return err
 }
 
 // exitReader turns passages into exits, for one round.
@@ -127,19 +149,23 @@ type exitReader struct {
 	now    activity
 	queues map[string]string
 	pods   *kube.Pods
+	since  time.Time
 }
 
 func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 	if p.preempted != "" {
 		p.application, _ = r.now.find(r.pods.JobOfDeparted(p.preempted))
 	}
+	p.application = r.continued(p.application)
 	job, keys := p.lastJob(r.state, r.queues)
-	if job.Queue == "" {
+	if job.Queue == "" || (p.cutOff || p.leftover) && hasPods(r.pods, keys...) {
 		return nil
 	}
 	pods := r.pods.Ran(keys, job.Submitted, at)
 	job.Namespace = cmp.Or(job.Namespace, pods.Namespace())
-	pods = pods.In(job.Namespace)
+	if pods = pods.In(job.Namespace); p.leftover { // earlier applications may have had the ID
+		pods = pods.Last()
+	}
 	from, until := pods.Span()
 	ending, notice := pods.Unreplaced().Ending(), pods.Unreplaced().Notice()
 	isPreempted := notice != "" && !ending.ByAllot && ending.Outcome != domain.Succeeded
@@ -147,10 +173,10 @@ func (r exitReader) exitsOf(at time.Time, p passage) []domain.Exit {
 	switch {
 	case waited && (from.IsZero() || isPreempted):
 		return []domain.Exit{{Job: job, At: at, Outcome: domain.Stopped, Reason: "Its pods were deleted before they had nodes."}}
-	case until.IsZero(), p.preempted != "" && !isPreempted, p.mayResume && ending.Outcome != domain.Succeeded:
+	case until.IsZero(), p.leftover && until.Before(r.since), p.preempted != "" && !isPreempted, p.mayResume && ending.Outcome != domain.Succeeded:
 		return nil // it goes on, or its pods have left no word
 	}
-	if p.stored == nil {
+	if p.stored == nil && !p.leftover {
 		job.Started = p.start()
 	}
 	job.Started = cmp.Or(job.Started, from)

@@ -28,6 +28,7 @@ func (s *Scheduler) Jobs(state *domain.State) ([]domain.Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	now = s.history.trace(now, state)
 	jobs := now.jobs(state)
 	for i := range jobs {
 		if job := &jobs[i]; job.Admitted() {
@@ -97,7 +98,7 @@ func (now activity) jobs(state *domain.State) []domain.Job {
 func (app application) job(sites map[string]site, likely domain.GPUs) domain.Job {
 	pods := slices.Concat(app.Placed, app.Waiting)
 	job := domain.Job{
-		ID: app.ID, UID: app.uid(), Name: app.ID, Namespace: pods[0].Tags.Namespace, Priority: pods[0].Priority,
+		ID: app.ID, UID: app.uid(), Tiebreak: app.tiebreak(), Name: app.ID, Namespace: pods[0].Tags.Namespace, Priority: pods[0].Priority,
 		Requests: domain.Amounts{}, Pod: domain.Amounts{}, Pods: domain.Amount(len(pods)), Submitted: time.Unix(0, app.Submitted).UTC(),
 	}
 	add := func(requests domain.Amounts) {

@@ -35,6 +35,7 @@ type Scheduler struct {
 	files       configMaps
 	nodes       *owned.NodeLabeller
 	history     *history
+	leftovers   *kube.Leftovers
 
 	// paths has where each holder was when the file last had the plan.
 	paths map[domain.Holder]string
@@ -67,9 +68,13 @@ func Connect(config *rest.Config, clusterName string, settings domain.SchedulerS
 	if err != nil {
 		return nil, nil, fmt.Errorf("connecting to YuniKorn: %w", err)
 	}
+	leftovers, err := kube.NewLeftovers(config, schedulerName, jobOf)
+	if err != nil {
+		return nil, nil, fmt.Errorf("connecting to the cluster: %w", err)
+	}
 	s := &Scheduler{
 		clusterName: clusterName, client: client, source: source, api: api, files: newConfigMaps(client, namespaceOf(settings)),
-		nodes: owned.NewNodeLabeller(client), history: newHistory(), err: cluster.ErrNotSynced, presenceChanged: func() {},
+		nodes: owned.NewNodeLabeller(client), history: newHistory(), leftovers: leftovers, err: cluster.ErrNotSynced, presenceChanged: func() {},
 	}
 	source.FollowNotices(s.history.notices())
 	configMap := owned.Key{Kind: owned.ConfigMapKind, Namespace: s.files.namespace, Name: ConfigMapName}
