@@ -57,7 +57,7 @@ func (l *layout) protectedRoom(a *domain.Allotment) (most domain.Limits, evicts 
 			left[r] = domain.LimitOf(f.Guaranteed.Minus(ordinary[r]))
 		}
 	}
-	isOwed := func(job domain.Job) bool {
+	isOwed := func(job *domain.Job) bool {
 		exceeds := func(r domain.Resource) bool { return !left[r].Allows(protected[r].Plus(job.Requests[r])) }
 		return job.Protected && !job.Admitted() && !job.Paused && slices.Contains(job.Pools, a.Pool) &&
 			!slices.ContainsFunc(domain.SortedResources(job.Requests), exceeds)

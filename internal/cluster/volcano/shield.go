@@ -60,7 +60,7 @@ func fullTenants(state *domain.State, pool *domain.PoolCapacity) (tenants []stri
 }
 
 // evictsFor reports whether a job waits in the pool with a pod that fits a minimum, its queue's or a tenant's, in any one resource.
-func evictsFor(state *domain.State, queue *domain.Allotment, job domain.Job) bool {
+func evictsFor(state *domain.State, queue *domain.Allotment, job *domain.Job) bool {
 	waits := !domain.Fits(job.Requests, job.Charged[queue.Pool]) && (job.Pools == nil || slices.Contains(job.Pools, queue.Pool))
 	if !waits || job.Within != "" || job.Obstacle != "" {
 		return false
@@ -77,7 +77,7 @@ func evictsFor(state *domain.State, queue *domain.Allotment, job domain.Job) boo
 }
 
 // firstAtLimit returns the queue or the nearest tenant whose limit keeps a job's next pods from starting, or nil.
-func firstAtLimit(state *domain.State, queue *domain.Allotment, job domain.Job) *domain.Allotment {
+func firstAtLimit(state *domain.State, queue *domain.Allotment, job *domain.Job) *domain.Allotment {
 	next := job.Requests
 	if job.Admitted() {
 		next = job.Pod

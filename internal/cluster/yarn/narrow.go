@@ -62,13 +62,13 @@ type poolLimits struct {
 func (p poolLimits) narrowed() config {
 	passing, waiting := config{}, map[string]bool{}
 	free := p.pool.Schedulable.Without(p.used(domain.TenantHolder(domain.RootTenant)))
-	lines := map[string][]domain.Job{}
+	lines := map[string][]*domain.Job{}
 	for name := range p.Plan.Queues {
 		ahead, atLimit := p.line(name)
 		if atLimit {
 			lines[name] = ahead
 		}
-		if slices.ContainsFunc(ahead, func(job domain.Job) bool { return domain.Fits(p.nextContainer(job), free) }) {
+		if slices.ContainsFunc(ahead, func(job *domain.Job) bool { return domain.Fits(p.nextContainer(job), free) }) {
 			waiting[name] = true
 		}
 	}
@@ -81,16 +81,16 @@ func (p poolLimits) narrowed() config {
 }
 
 // line returns a queue's jobs that ask for containers, in YARN's order, up to the first that a limit stops.
-func (p poolLimits) line(queue string) (ahead []domain.Job, atLimit bool) {
-	jobs := domain.Keep(p.Uses.Jobs(queue), func(job domain.Job) bool { return job.Obstacle == "" && len(p.nextContainer(job)) > 0 })
+func (p poolLimits) line(queue string) (ahead []*domain.Job, atLimit bool) {
+	jobs := domain.Keep(p.Uses.Jobs(queue), func(job *domain.Job) bool { return job.Obstacle == "" && len(p.nextContainer(job)) > 0 })
 	if len(jobs) == 0 {
 		return nil, false
 	}
-	slices.SortFunc(jobs, func(a, b domain.Job) int {
+	slices.SortFunc(jobs, func(a, b *domain.Job) int {
 		return cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID))
 	})
 	room := p.room(queue)
-	at := slices.IndexFunc(jobs, func(job domain.Job) bool { return !domain.Fits(p.nextContainer(job), room) })
+	at := slices.IndexFunc(jobs, func(job *domain.Job) bool { return !domain.Fits(p.nextContainer(job), room) })
 	if at < 0 {
 		return jobs, false
 	}
@@ -98,9 +98,9 @@ func (p poolLimits) line(queue string) (ahead []domain.Job, atLimit bool) {
 }
 
 // nextContainer is empty if the job asks for nothing in the pool.
-func (p poolLimits) nextContainer(job domain.Job) domain.Amounts {
+func (p poolLimits) nextContainer(job *domain.Job) domain.Amounts {
 	next := domain.Amounts{}
-	for r, asked := range askedFor([]domain.Job{job}, p.pool.Name) {
+	for r, asked := range askedFor([]*domain.Job{job}, p.pool.Name) {
 		if asked > 0 {
 			next[r] = min(asked, job.Pod[r])
 		}

@@ -48,7 +48,7 @@ func (h *history) continued(app application) application {
 func (h *history) trace(now activity, state *domain.State) activity {
 	for _, job := range state.Jobs {
 		if _, known := h.podSpans.Get(job.ID); !known {
-			h.podSpans.Add(job.ID, podSpanOf(job))
+			h.podSpans.Add(job.ID, podSpanOf(*job))
 		}
 	}
 	now.applications, now.idle = slices.Clone(now.applications), slices.Clone(now.idle)
