@@ -48,6 +48,10 @@ func (s *syncer) storeJobs(ctx context.Context, state *domain.State, jobs []*dom
 		if err != nil {
 			return nil, err
 		}
+		// Nothing is stored of a cluster that has just been disconnected, and no plan may be applied as if it had no jobs.
+		if !slices.EqualFunc(jobs, stored.Jobs, (*domain.Job).Same) {
+			stored = state.WithSharedJobs(jobs)
+		}
 		state = state.WithJobsOf(stored)
 	}
 	if time.Since(s.records.confirmed) >= domain.SyncHeartbeat {

@@ -43,6 +43,9 @@ type claimsKey struct {
 	whole bool
 }
 
+// mostAnswers bounds what a grove remembers of sizes that no job has any longer.
+const mostAnswers = 4096
+
 type nodeQuestion struct{ pool, size string }
 
 type nodeAnswer struct {
@@ -61,7 +64,7 @@ func (g *grove) prune(m *mapping, now activity, turnover map[string]bool) {
 	if len(now.uncounted) > 0 {
 		terms = ""
 	}
-	if terms == "" || terms != g.terms || nodesDiffer {
+	if terms == "" || terms != g.terms || nodesDiffer || len(g.fits) > mostAnswers {
 		g.queues, g.fits = map[string]*growth{}, map[nodeQuestion]nodeAnswer{}
 	}
 	maps.DeleteFunc(g.queues, func(name string, grown *growth) bool {

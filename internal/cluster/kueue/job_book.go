@@ -37,6 +37,7 @@ func (b *jobBook) stir(namespace string) { b.stirred[namespace] = true }
 // update returns the jobs as they are now. Those that are as in the state are the state's own.
 func (b *jobBook) update(state *domain.State, r jobReader, workloads *census, pods *kube.Pods, now time.Time) []*domain.Job {
 	due := b.takeDue(r, workloads, pods)
+	maps.DeleteFunc(b.sizes, func(like likeness, _ *domain.Job) bool { return workloads.templates[like.podTemplate] == 0 })
 	r.sizes = b.sizes
 	var (
 		read     = make(map[string][]*domain.Job, len(due))

@@ -53,6 +53,11 @@ func (r *resting) awake(m *mapping, grant owned.Grant, all owned.Copies, inPlace
 			inPlace[o.Key], r.watched[o.Key] = true, true
 		}
 	}
+	if grant != r.grant { // the former may have left bindings out of the passes
+		for k := range all {
+			r.watched[k] = true
+		}
+	}
 	r.woken, r.plan, r.grant = nil, m.plan, grant
 
 	existing := make(owned.Copies, len(r.watched))

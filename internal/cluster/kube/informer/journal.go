@@ -31,8 +31,10 @@ func (j *journal[T]) note(before, after any) {
 	}
 	if e, ok := keptEntry[T](after); ok {
 		j.pending[e.name] = Change[T]{e.item, true}
-	} else if e, ok := keptEntry[T](before); ok {
+	} else if e, ok := keptEntry[T](before); ok && j.taken {
 		j.pending[e.name] = Change[T]{}
+	} else if ok {
+		delete(j.pending, e.name)
 	}
 }
 
