@@ -274,7 +274,7 @@ func originFields(f ClusterForm) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = fileField(newField(f.Problems, "keytab", "Keytab", "", "For Kerberos only. It is stored encrypted, never shown again, and kept until the user changes.")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = fileField(newField(f.Problems, "keytab", "Keytab", "", "For Kerberos only. It is stored encrypted, never shown again, and kept until the user, the address or krb5.conf changes.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -143,7 +143,7 @@ type SourceSettings struct {
 	Namespace  Optional[string] `json:"scheduler_namespace,omitzero"`
 	User       Optional[string] `json:"scheduler_user,omitzero"`
 	CA         *string          `json:"scheduler_ca,omitempty" doc:"Certificates in PEM, trusted for the address beside the system's."`
-	Keytab     []byte           `json:"keytab,omitempty" doc:"The user's, in base64, for Kerberos. It is kept until the user changes."`
+	Keytab     []byte           `json:"keytab,omitempty" doc:"The user's, in base64, for Kerberos. It is kept until the user, the address or krb5.conf changes."`
 	Krb5Conf   *string          `json:"krb5_conf,omitempty" doc:"Goes with the keytab."`
 	Kubeconfig *string          `json:"kubeconfig,omitempty" doc:"Connects the cluster."`
 	Nodes      *string          `json:"nodes,omitempty" doc:"A node list, for planning only."`
