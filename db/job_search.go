@@ -55,7 +55,7 @@ func (s *Store) SearchEndedJobs(ctx context.Context, cluster domain.Cluster, rea
 		search.Ended.Until = time.Now().Add(journal.Retention)
 	}
 	params := query.SearchEndedJobsParams{
-		ClusterID: cluster.ID, Places: placeNames(reach.Places), Reader: reach.User, Queues: reach.Queues, Teams: reach.Teams,
+		ClusterID: cluster.ID, Places: placeNames(reach.Places), Reader: reach.User, OwnSince: reach.Since, Queues: reach.Queues, Teams: reach.Teams,
 		Since: search.Ended.From, Until: search.Ended.Until, Queue: search.Queue, UserName: search.User,
 		Outcome: string(search.Outcome), Evicted: search.Evicted, Pattern: "%" + likeLiteral.Replace(strings.ToLower(search.Text)) + "%",
 		Offset: int64(search.Offset), Limit: int64(search.Limit), CountTo: int64(search.Offset + journal.CountAhead),

@@ -47,7 +47,7 @@ func readerOf(user domain.User) []any {
 	if user.IsAdmin() {
 		return nil
 	}
-	return []any{user.Name, user.Role}
+	return []any{user.ID, user.Name, user.Role}
 }
 
 // readUsage reads in one snapshot, so that no line is thinned out meanwhile.

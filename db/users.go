@@ -26,6 +26,7 @@ const noPassword = ""
 func toUser(row query.User) domain.User {
 	return domain.User{
 		ID: row.ID, Name: row.Name, Role: row.Role, Created: row.CreatedAt, Passwordless: row.PasswordHash == noPassword, Generation: row.Generation,
+		NameReused: row.NameReused,
 	}
 }
 

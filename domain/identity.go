@@ -72,6 +72,38 @@ func (id ClusterIdentity) Since(before ClusterIdentity) string {
 	return "Changed " + strings.Join(changes, ", and ")
 }
 
+// Rename is a user or a group whom a cluster is to call something else.
+type Rename struct {
+	Kind           ItemKind
+	Name, From, To string
+}
+
+// Renames lists the groups and members of the plan's queues whose names differ from those under an earlier identity.
+// The members who only get another prefix come last, since they can be thousands and are all alike.
+func (id ClusterIdentity) Renames(before ClusterIdentity, plan Plan) []Rename {
+	groups, members := map[string]bool{}, map[string]bool{}
+	for _, queue := range plan.Queues {
+		for _, group := range queue.Groups {
+			groups[group] = true
+		}
+		for _, member := range queue.Members {
+			members[member] = true
+		}
+	}
+	var first, last []Rename
+	for _, name := range SortedNames(members) {
+		if rename := (Rename{ItemMember, name, before.User(name), id.User(name)}); before.Names[name] != id.Names[name] {
+			first = append(first, rename)
+		} else {
+			last = append(last, rename)
+		}
+	}
+	for _, name := range SortedNames(groups) {
+		first = append(first, Rename{ItemGroup, name, before.Group(name), id.Group(name)})
+	}
+	return Keep(append(first, last...), func(r Rename) bool { return r.From != r.To })
+}
+
 // IdentityEdit changes a copy of a cluster's identity. If it returns Problems,
 // the rules still run on what it did change, so that all is reported at once.
 type IdentityEdit func(*ClusterIdentity) error

@@ -55,11 +55,16 @@ func (u Use) States() []JobState {
 	})
 }
 
-// DescribeJobs reads as "1 running, 1 stuck and 2 waiting".
+// DescribeJobs reads as "1 running, 1 stuck and 2 waiting". Beside jobs that wait for a node, it says what the others wait for.
 func (u Use) DescribeJobs() string {
 	var parts []string
 	for _, state := range u.States() {
-		parts = append(parts, fmt.Sprintf("%d %s", u.Count(state), state.Label()))
+		switch count := u.Count(state); {
+		case state != JobWaiting || u.Count(JobWaitingForNode) == 0:
+			parts = append(parts, fmt.Sprintf("%d %s", count, state.Label()))
+		case count > 0:
+			parts = append(parts, fmt.Sprintf("%d waiting for quota", count))
+		}
 	}
 	last := len(parts) - 1
 	return strings.Join(parts[:last], ", ") + " and " + parts[last]

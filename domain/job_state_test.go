@@ -16,9 +16,11 @@ func TestJobsAreCountedByTheirPods(t *testing.T) {
 	state := Given(Queue("q", ""), two, two, PodsOn(1, "n1", "n2"), two, PodsOn(0), two, func(s *Scenario) { s.Jobs[3].Stuck = true }, Waiting("q", "gpu=1"))
 	for _, h := range []domain.Holder{domain.QueueHolder("q"), domain.TenantHolder(domain.RootTenant)} {
 		use := state.Uses.Of(h)
-		assert.Equal(t, "1 running, 1 starting, 1 stuck, 1 waiting for a node and 1 waiting", use.DescribeJobs())
+		assert.Equal(t, "1 running, 1 starting, 1 stuck, 1 waiting for a node and 1 waiting for quota", use.DescribeJobs())
 		assert.Equal(t, 4, use.Admitted, "all that hold quota count towards a limit")
 	}
+	placeless := Given(Queue("q", ""), two, PodsOn(0)).Uses.Of(domain.QueueHolder("q"))
+	assert.Equal(t, "0 running and 1 waiting for a node", placeless.DescribeJobs())
 }
 
 func TestAPodInAnothersPlaceIsNoNewStart(t *testing.T) {

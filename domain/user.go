@@ -36,6 +36,17 @@ type User struct {
 	Passwordless bool
 	// Generation counts how often all the user's sessions and tokens were ended.
 	Generation int64
+	// NameReused is set if a user who has been removed had the name before.
+	NameReused bool
+}
+
+// OwnSince is from when on all that was recorded under the user's name is theirs. It is zero unless
+// someone else had the name, since people often run jobs before they get an account.
+func (u User) OwnSince() time.Time {
+	if u.NameReused {
+		return u.Created
+	}
+	return time.Time{}
 }
 
 // IsAdmin reports whether the user may do everything.

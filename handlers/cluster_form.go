@@ -50,9 +50,14 @@ func SaveClusterSettings(c *Call) error {
 	next, message := c.at().Overview(), "Replaced the cluster's source."
 	if settings.Identity != nil && !settings.ReplacesSource(c.Cluster) {
 		next, message = c.at().Page("settings"), "Saved the cluster's names for people."
+		form.Renames, form.Seen = c.unconfirmedRenames(*settings.Identity)
+		options.Preview = len(form.Renames) > 0
 		err = c.App.EditIdentity(c.ctx(), c.Scope, *settings.Identity, options)
 	} else {
 		err = c.App.ReplaceSource(c.ctx(), c.Scope, settings, options)
+	}
+	if err != nil { // there is nothing to confirm yet
+		form.Renames, form.Seen = nil, ""
 	}
 	if errors.Is(err, domain.ErrStale) {
 		form.Identity.Version = c.Cluster.Identity.Version()
@@ -62,10 +67,23 @@ func SaveClusterSettings(c *Call) error {
 	switch form.Problems, err = problemsIn(err); {
 	case err != nil:
 		return err
-	case len(form.Problems) > 0:
+	case len(form.Problems) > 0 || options.Preview:
 		return c.render(statusFor(form.Problems), views.ClusterSettings(c.shell(), form))
 	}
 	return c.done(next, message)
+}
+
+// unconfirmedRenames returns whose access a change would rewrite at once, and the value of the field "seen"
+// that confirms just that. A script, which sends no such field, is not asked.
+func (c *Call) unconfirmedRenames(change domain.IdentityChange) (renames []domain.Rename, seen string) {
+	if !c.Cluster.Enforcing || !c.posted().Has("seen") {
+		return nil, ""
+	}
+	renames = change.Over(c.Cluster.Identity).Renames(c.Cluster.Identity, c.Plan)
+	if seen = domain.Fingerprint(renames); seen == c.posted().Get("seen") {
+		return nil, ""
+	}
+	return renames, seen
 }
 
 // clusterForm reads a post over the present settings. One that a script leaves out stays as it is.

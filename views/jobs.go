@@ -11,12 +11,12 @@ import (
 	"github.com/allot-project/allot/internal/paths"
 )
 
-func jobStateFilters() []string {
-	var filters []string
+func jobStateFilters() []option {
+	var filters []option
 	for _, state := range domain.JobStates() {
-		filters = append(filters, string(state))
+		filters = append(filters, option{string(state), state.Label()})
 	}
-	return append(filters, domain.AnyAdmitted)
+	return append(filters, option{domain.AnyAdmitted, domain.AnyAdmitted})
 }
 
 func jobTone(state domain.JobState) tone {

@@ -95,7 +95,7 @@ func JobList(s Shell, l Listing, jobs []domain.Work, queues []string) templ.Comp
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = filter(l, "state", "State", jobStateFilters()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = labelledFilter(l, "state", "State", jobStateFilters()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

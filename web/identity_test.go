@@ -39,6 +39,25 @@ func TestNewNamesLeaveEnforcementOnAndQueuesPending(t *testing.T) {
 	assert.Equal(t, "oidc:", c.state().Cluster.Identity.UserPrefix, "a new source keeps the names")
 }
 
+func TestTheFormShowsWhoseNamesChangeBeforeItRewritesTheirAccess(t *testing.T) {
+	c := newTeams(t)
+	c.admin.post(queuesPath+"/ours", "groups=nlp").wantSaved()
+	c.goLive()
+	c.admin.post(settingsPath, "seen=", "user_prefix=old:").wantSaved()
+	require.NoError(t, c.store.SetEnforcing(t.Context(), "lab", true, ""))
+	require.Equal(t, 1, c.admin.page(settingsPath).Find("[name=seen]").Length())
+	c.admin.post(settingsPath, "seen=", "group_prefix=system:").wantProblem("group_prefix", "keeps for itself")
+
+	asked := c.admin.post(settingsPath, "seen=", "user_prefix=odic:", "group_prefix=sso:", "user_names=bob = robert").want(http.StatusOK)
+	assert.Equal(t, "member bob old:bob robert group nlp nlp sso:nlp member ann old:ann odic:ann", asked.text("[data-renames] tbody"))
+	again := c.admin.post(settingsPath, with(asked.fields(), "user_prefix=oidc:")...).want(http.StatusOK)
+	assert.Contains(t, again.text("[data-renames] tbody"), "old:ann oidc:ann", "a confirmation holds only for what was shown")
+	assert.Equal(t, domain.ClusterIdentity{UserPrefix: "old:"}.Version(), c.state().Cluster.Identity.Version())
+
+	c.admin.post(settingsPath, again.fields()...).wantSaved()
+	assert.Equal(t, domain.ClusterIdentity{UserPrefix: "oidc:", GroupPrefix: "sso:", Names: map[string]string{"bob": "robert"}}, c.state().Cluster.Identity)
+}
+
 func TestTwoUsersNeverGetOneName(t *testing.T) {
 	c := newTeams(t)
 	for names, message := range map[string]string{

@@ -198,6 +198,19 @@ func TestAnActionThatCannotBeDoneSaysWhy(t *testing.T) {
 	assert.Contains(t, c.admin.post(jobPath(job)+"/stop").want(http.StatusConflict).text("[role=alert]"), "Enforcement is off")
 }
 
+func TestNoJobIsActedOnWhileTheClusterIsAhead(t *testing.T) {
+	c, job := newEnforcedJob(t)
+	lab := c.state().Cluster
+	require.NoError(t, c.store.SaveReport(t.Context(), lab, domain.ApplyReport{Revision: domain.NoRevision, Ahead: domain.NewAhead("a.b", nil, lab.Revision)}))
+
+	assert.Empty(t, c.admin.page(jobPath(job)).text(".standing .button"))
+	for _, verb := range []string{"/stop", "/hold", "/priority"} {
+		assert.Contains(t, c.admin.post(jobPath(job)+verb, "priority=low").want(http.StatusConflict).text("[role=alert]"), domain.AheadMessage)
+	}
+	assert.Empty(t, c.desk.done())
+	c.admin.page(jobPath(job) + "/log")
+}
+
 func TestATeamsJobIsSeenButNotControlledByItsMembers(t *testing.T) {
 	c := newTeams(t)
 	c.admin.post(queuesPath+"/ours", "namespaces=shop").wantSaved()

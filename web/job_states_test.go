@@ -35,6 +35,7 @@ func TestAJobsStateComesFromItsPods(t *testing.T) {
 		rows := ann.page("/clusters/lab/jobs?state=" + state).Find("[data-job]")
 		assert.ElementsMatch(t, want, rows.Map(func(_ int, row *goquery.Selection) string { return row.AttrOr("data-job", "") }), state)
 	}
+	assert.Equal(t, "waiting for a node", ann.page("/clusters/lab/jobs?state=waiting-for-node").text("[name=state] [value=waiting-for-node][selected]"))
 	assert.Regexp(t, `1 running\s*1 starting\s*1 stuck\s*1 waiting for a node\s*1 waiting`, c.admin.page(queuesPath).text("tbody"))
 }
 

@@ -79,7 +79,9 @@ WITH seen AS (
         j.name, j.queue, j.user_name, j.day, j.model, j.held, j.measured, j.busy, j.idle
     FROM job_card_use j
     WHERE @by::text <> 'node' AND j.cluster_id = @cluster_id AND j.day >= (@first::text)::date
-      AND (j.tenant_path ^@ ANY(@places::text[]) OR j.user_name = @reader::text AND j.queue = ANY(@queues::text[]) OR j.team <> '' AND j.team = ANY(@teams::text[]))
+      AND (j.tenant_path ^@ ANY(@places::text[])
+        OR j.user_name = @reader::text AND j.queue = ANY(@queues::text[]) AND j.day > (@own_after::text)::date
+        OR j.team <> '' AND j.team = ANY(@teams::text[]))
       AND (@queue::text = '' OR j.queue = @queue::text)
     UNION ALL
     SELECT n.node, '', '', '', n.day, n.model, n.held, n.measured, n.busy, n.idle FROM node_card_use n

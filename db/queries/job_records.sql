@@ -55,7 +55,7 @@ WITH found AS MATERIALIZED (
     SELECT j.record, j.ended FROM ended_jobs j
     WHERE j.cluster_id = @cluster_id AND j.ended >= @since AND j.ended < @until
       AND (cardinality(@places::text[]) > 0 AND j.tenant_path ^@ ANY(@places::text[])
-        OR j.user_name = @reader::text AND j.queue = ANY(@queues::text[])
+        OR j.user_name = @reader::text AND j.queue = ANY(@queues::text[]) AND j.ended >= @own_since
         OR j.team <> '' AND j.team = ANY(@teams::text[]))
       AND (@queue::text = '' OR j.queue = @queue::text)
       AND (@user_name::text = '' OR j.user_name = @user_name::text)

@@ -1,5 +1,6 @@
 -- name: CreateUser :one
-INSERT INTO users (name, role, password_hash) VALUES ($1, $2, $3) RETURNING *;
+INSERT INTO users (name, role, password_hash, name_reused)
+VALUES ($1, $2, $3, EXISTS (SELECT FROM removed_users WHERE removed_users.name = $1)) RETURNING *;
 
 -- name: CreateFirstUser :execrows
 INSERT INTO users (name, role, password_hash)
@@ -40,7 +41,8 @@ UPDATE users SET password_hash = $2 WHERE id = $1;
 UPDATE users SET role = $2 WHERE id = $1 AND role <> $2;
 
 -- name: DeleteUser :execrows
-DELETE FROM users WHERE id = $1;
+WITH noted AS (INSERT INTO removed_users SELECT leaving.name FROM users leaving WHERE leaving.id = $1 ON CONFLICT DO NOTHING)
+DELETE FROM users WHERE users.id = $1;
 
 -- name: ListSeats :many
 SELECT clusters.name AS cluster, holder_kind, holder_name, user_name

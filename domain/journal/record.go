@@ -172,7 +172,8 @@ func (s Summary) VisibleTo(a domain.Access) bool {
 	if s.End == nil {
 		return a.User().IsAdmin() || a.SeesJob(s.Job)
 	}
-	return a.Reaches(s.Tenant) || a.HasJob(s.Job)
+	namesakes := s.Job.User == a.User().Name && s.End.At.Before(a.User().OwnSince())
+	return a.Reaches(s.Tenant) || a.HasJob(s.Job) && !namesakes
 }
 
 // Visit is the time that a job spent on one node.

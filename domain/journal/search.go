@@ -2,6 +2,7 @@ package journal
 
 import (
 	"slices"
+	"time"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -25,8 +26,9 @@ type Search struct {
 type Reach struct {
 	// Places takes in all that was recorded in or below those tenants.
 	Places []domain.TenantPath
-	// User's own jobs in Queues are within reach, and so are the jobs of no person in Teams.
+	// User's own jobs in Queues are within reach from Since on, and so are all jobs of no person in Teams.
 	User   string
+	Since  time.Time
 	Queues []string
 	// Teams has the name of a queue and of one of its namespaces, with a slash between them.
 	Teams []string
@@ -34,7 +36,7 @@ type Reach struct {
 
 // ReachOf is all that a user may see or, if own is set, the jobs of theirs and their teams'.
 func ReachOf(plan domain.Plan, a domain.Access, own bool) Reach {
-	reach := Reach{User: a.User().Name}
+	reach := Reach{User: a.User().Name, Since: a.User().OwnSince()}
 	if !own {
 		reach.Places = a.Places()
 	}

@@ -17,6 +17,7 @@ const (
 	GapUnseen        GapKind = "unseen"
 	GapGone          GapKind = "gone"
 	GapUnpriced      GapKind = "unpriced"
+	GapNamesake      GapKind = "namesake"
 )
 
 // Gap is something that a statement lacks, or may lack.

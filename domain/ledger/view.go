@@ -143,6 +143,8 @@ type viewer struct {
 	access domain.Access
 	ask    Ask
 	places []domain.TenantPath
+	// shared is set if the lines under the reader's name may be a namesake's too. A line has no days to split it by.
+	shared bool
 }
 
 // subject gives managers all that was recorded below their tenants, and anyone their own lines.
@@ -151,7 +153,7 @@ func (v viewer) subject(a Account) (s Subject, shown bool) {
 	switch i := slices.IndexFunc(v.places, a.Tenant.Within); {
 	case i >= 0:
 		s.Tenant = strings.TrimSuffix(string(a.Tenant[len(v.places[i].Parent()):]), "/")
-	case a.User != v.access.User().Name:
+	case a.User != v.access.User().Name || v.shared:
 		return s, false
 	case !v.access.Sees(domain.QueueHolder(a.Queue)):
 		s.Queue = ""
@@ -176,7 +178,7 @@ func (g Grouping) key(s Subject, line Line) Subject {
 
 // View adds up the lines that the reader may see.
 func (s Statement) View(access domain.Access, ask Ask) View {
-	view, viewer := View{Statement: s, Ask: ask}, viewer{access, ask, access.Places()}
+	view, viewer := View{Statement: s, Ask: ask}, viewer{access, ask, access.Places(), s.From.Before(access.User().OwnSince())}
 	view.Lines, view.Gone = nil, nil
 	index, unpriced := map[Subject]int{}, map[domain.Billable]domain.Amount{}
 	row := func(key Subject) *Row {
@@ -213,6 +215,9 @@ func (s Statement) View(access domain.Access, ask Ask) View {
 		}
 	}
 	view.Gaps = s.gaps(gone, unpriced)
+	if viewer.shared && !access.IsManager() {
+		view.Gaps = append(view.Gaps, Gap{GapNamesake, "An earlier account had your name, so your lines begin with the first whole month of this one. An admin can see the rest."})
+	}
 	return view
 }
 

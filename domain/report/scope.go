@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/allot-project/allot/domain"
 )
@@ -85,6 +86,22 @@ func (s *scope) sees(series Series) bool {
 	me := s.access.User().Name
 	return (series.Kind == SeriesAllotment || series.User == me) &&
 		s.state.Plan.Queues[series.Queue].HasMember(me) && s.current(series.Tenant, series.Queue)
+}
+
+// withoutNamesake keeps what a removed user left under the reader's name out of a report. A sub-user's period begins
+// with their account if it can. Any other that reaches back further loses the series that only the name opens.
+func (s *scope) withoutNamesake(p Period, h History, end time.Time) Period {
+	me := s.access.User()
+	if !p.From.Before(me.OwnSince()) {
+		return p
+	}
+	if from := h.around(me.OwnSince(), end).To; from.Before(p.To) && !s.access.IsManager() {
+		return Period{from.In(p.From.Location()), p.To}
+	}
+	byName := func(_ int64, series Series) bool { return series.User == me.Name && !s.manages(series.Tenant) }
+	maps.DeleteFunc(s.visible, byName)
+	maps.DeleteFunc(s.chosen, byName)
+	return p
 }
 
 // preferTotals lets a queue's total stand in for the series of its users, wherever the report does not tell them apart.

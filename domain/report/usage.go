@@ -91,6 +91,7 @@ func (h History) Report(state *domain.State, ask Ask, series map[int64]Series, r
 	if err != nil {
 		return u, err
 	}
+	period = s.withoutNamesake(period, h, h.end(now))
 	u.Total.Period, u.PointWidth = period, period.PointWidth(h, h.end(now))
 	if u.Points, err = s.points(read, h.points(period, u.PointWidth, h.end(now))); err != nil {
 		return nil, err

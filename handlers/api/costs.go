@@ -162,7 +162,7 @@ type StatementSplit struct {
 
 // StatementGap is something that a statement lacks, or may lack.
 type StatementGap struct {
-	Kind ledger.GapKind `json:"kind" enum:"before-records,unseen,gone,unpriced"`
+	Kind ledger.GapKind `json:"kind" enum:"before-records,unseen,gone,unpriced,namesake"`
 	Text string         `json:"text"`
 }
 

@@ -71,7 +71,11 @@ func (a *App) readOrigin(ctx context.Context, in ClusterSettings, present domain
 }
 
 // EditIdentity changes what a cluster calls users and groups. Expect gets the version of that.
+// A preview only finds out what stands in the way.
 func (a *App) EditIdentity(ctx context.Context, s Scope, change domain.IdentityChange, o Options) error {
+	if o.Preview {
+		return a.store.CheckIdentity(ctx, s.Cluster.Identity, identityEdit(change, o))
+	}
 	return a.store.EditIdentity(ctx, s.Cluster.Name, identityEdit(change, o))
 }
 

@@ -36,6 +36,8 @@ func (s Scope) JobTerms(job Job, verb domain.JobVerb) cluster.Terms {
 		return cluster.Terms{Obstacle: "Allot cannot act on the jobs of " + s.Cluster.Scheduler.Name + "."}
 	case !s.Cluster.Enforcing:
 		return cluster.Terms{Obstacle: "Enforcement is off, so Allot changes nothing in this cluster."}
+	case s.Cluster.Ahead() != nil:
+		return cluster.Terms{Obstacle: domain.AheadMessage}
 	default:
 		return manager.Terms(verb, *job.Work)
 	}

@@ -403,13 +403,15 @@ WITH seen AS (
         j.name, j.queue, j.user_name, j.day, j.model, j.held, j.measured, j.busy, j.idle
     FROM job_card_use j
     WHERE $3::text <> 'node' AND j.cluster_id = $4 AND j.day >= ($5::text)::date
-      AND (j.tenant_path ^@ ANY($6::text[]) OR j.user_name = $7::text AND j.queue = ANY($8::text[]) OR j.team <> '' AND j.team = ANY($9::text[]))
-      AND ($10::text = '' OR j.queue = $10::text)
+      AND (j.tenant_path ^@ ANY($6::text[])
+        OR j.user_name = $7::text AND j.queue = ANY($8::text[]) AND j.day > ($9::text)::date
+        OR j.team <> '' AND j.team = ANY($10::text[]))
+      AND ($11::text = '' OR j.queue = $11::text)
     UNION ALL
     SELECT n.node, '', '', '', n.day, n.model, n.held, n.measured, n.busy, n.idle FROM node_card_use n
     WHERE $3::text = 'node' AND n.cluster_id = $4 AND n.day >= ($5::text)::date
 ), prices AS (
-    SELECT (value ->> 'Day')::date AS day, value ->> 'Model' AS model, (value ->> 'Price')::numeric AS price FROM jsonb_array_elements($11::jsonb)
+    SELECT (value ->> 'Day')::date AS day, value ->> 'Model' AS model, (value ->> 'Price')::numeric AS price FROM jsonb_array_elements($12::jsonb)
 ), sums AS (
     SELECT s.subject, max(s.name) AS name, max(s.queue) AS queue, max(s.user_name) AS user_name,
         sum(s.held) AS held, sum(s.measured) AS measured, sum(s.busy) AS busy, sum(s.idle) AS idle,
@@ -419,7 +421,7 @@ WITH seen AS (
     GROUP BY ROLLUP (s.subject) HAVING count(*) > 0
 ), ranked AS (
     SELECT t.subject, t.name, t.queue, t.user_name, t.held, t.measured, t.busy, t.idle, t.cost, t.unpriced, count(*) OVER () - 1 AS total,
-        row_number() OVER (ORDER BY t.subject IS NOT NULL, CASE WHEN $12::boolean THEN t.cost END DESC, t.idle DESC, t.measured - t.busy DESC, t.subject) - 1 AS place
+        row_number() OVER (ORDER BY t.subject IS NOT NULL, CASE WHEN $13::boolean THEN t.cost END DESC, t.idle DESC, t.measured - t.busy DESC, t.subject) - 1 AS place
     FROM sums t
 )
 SELECT coalesce(r.subject, '')::text AS key, r.name::text AS name, r.queue::text AS queue, r.user_name::text AS user_name, r.held::bigint AS held,
@@ -436,6 +438,7 @@ type RankWasteParams struct {
 	Places    []string
 	Reader    string
 	Queues    []string
+	OwnAfter  string
 	Teams     []string
 	Queue     string
 	Prices    []byte
@@ -467,6 +470,7 @@ func (q *Queries) RankWaste(ctx context.Context, arg RankWasteParams) ([]RankWas
 		arg.Places,
 		arg.Reader,
 		arg.Queues,
+		arg.OwnAfter,
 		arg.Teams,
 		arg.Queue,
 		arg.Prices,

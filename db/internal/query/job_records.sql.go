@@ -295,17 +295,17 @@ WITH found AS MATERIALIZED (
     SELECT j.record, j.ended FROM ended_jobs j
     WHERE j.cluster_id = $1 AND j.ended >= $2 AND j.ended < $3
       AND (cardinality($4::text[]) > 0 AND j.tenant_path ^@ ANY($4::text[])
-        OR j.user_name = $5::text AND j.queue = ANY($6::text[])
-        OR j.team <> '' AND j.team = ANY($7::text[]))
-      AND ($8::text = '' OR j.queue = $8::text)
-      AND ($9::text = '' OR j.user_name = $9::text)
-      AND ($10::text = '' OR j.outcome = $10::text)
-      AND (j.evicted OR NOT $11::boolean)
-      AND ($12::text = '%%' OR j.words LIKE $12::text)
+        OR j.user_name = $5::text AND j.queue = ANY($6::text[]) AND j.ended >= $7
+        OR j.team <> '' AND j.team = ANY($8::text[]))
+      AND ($9::text = '' OR j.queue = $9::text)
+      AND ($10::text = '' OR j.user_name = $10::text)
+      AND ($11::text = '' OR j.outcome = $11::text)
+      AND (j.evicted OR NOT $12::boolean)
+      AND ($13::text = '%%' OR j.words LIKE $13::text)
     ORDER BY j.ended DESC, j.record
-    LIMIT $13::bigint
+    LIMIT $14::bigint
 ), page AS (
-    SELECT found.record FROM found ORDER BY found.ended DESC, found.record LIMIT $15::bigint OFFSET $14::bigint
+    SELECT found.record FROM found ORDER BY found.ended DESC, found.record LIMIT $16::bigint OFFSET $15::bigint
 )
 SELECT listed.summary, (SELECT count(*) FROM found) AS total
 FROM page JOIN ended_jobs listed ON listed.cluster_id = $1 AND listed.record = page.record
@@ -319,6 +319,7 @@ type SearchEndedJobsParams struct {
 	Places    []string
 	Reader    string
 	Queues    []string
+	OwnSince  time.Time
 	Teams     []string
 	Queue     string
 	UserName  string
@@ -344,6 +345,7 @@ func (q *Queries) SearchEndedJobs(ctx context.Context, arg SearchEndedJobsParams
 		arg.Places,
 		arg.Reader,
 		arg.Queues,
+		arg.OwnSince,
 		arg.Teams,
 		arg.Queue,
 		arg.UserName,

@@ -227,6 +227,7 @@ type User struct {
 	PasswordHash string
 	CreatedAt    time.Time
 	Generation   int64
+	NameReused   bool
 }
 
 type Webhook struct {

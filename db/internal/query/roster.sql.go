@@ -12,17 +12,19 @@ import (
 )
 
 const createUsers = `-- name: CreateUsers :exec
-INSERT INTO users (name, role, password_hash) SELECT unnest($1::text[]), $2::text, $3::text
+INSERT INTO users (name, role, password_hash, name_reused)
+SELECT added.name, $1::text, $2::text, EXISTS (SELECT FROM removed_users WHERE removed_users.name = added.name)
+FROM (SELECT unnest($3::text[]) AS name) added
 `
 
 type CreateUsersParams struct {
-	Names        []string
 	Role         string
 	PasswordHash string
+	Names        []string
 }
 
 func (q *Queries) CreateUsers(ctx context.Context, arg CreateUsersParams) error {
-	_, err := q.db.Exec(ctx, createUsers, arg.Names, arg.Role, arg.PasswordHash)
+	_, err := q.db.Exec(ctx, createUsers, arg.Role, arg.PasswordHash, arg.Names)
 	return err
 }
 

@@ -70,7 +70,7 @@ func (q *Queries) DeleteUserSessions(ctx context.Context, userID int64) error {
 }
 
 const getVisitor = `-- name: GetVisitor :one
-SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation,
+SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation, users.name_reused,
     (SELECT coalesce(jsonb_agg(jsonb_build_object(
         'Cluster', clusters.name, 'Holder', jsonb_build_object('Kind', holder_kind, 'Name', holder_name), 'User', user_name
     ) ORDER BY clusters.name, holder_kind, holder_name), '[]')
@@ -101,6 +101,7 @@ func (q *Queries) GetVisitor(ctx context.Context, arg GetVisitorParams) (GetVisi
 		&i.User.PasswordHash,
 		&i.User.CreatedAt,
 		&i.User.Generation,
+		&i.User.NameReused,
 		&i.Seats,
 		&i.Simulated,
 	)

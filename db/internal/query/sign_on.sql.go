@@ -221,7 +221,7 @@ func (q *Queries) GetIdentity(ctx context.Context, userID int64) (Identity, erro
 }
 
 const getIdentityUser = `-- name: GetIdentityUser :one
-SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation FROM identities JOIN users ON users.id = user_id WHERE issuer = $1 AND subject = $2
+SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation, users.name_reused FROM identities JOIN users ON users.id = user_id WHERE issuer = $1 AND subject = $2
 `
 
 type GetIdentityUserParams struct {
@@ -239,6 +239,7 @@ func (q *Queries) GetIdentityUser(ctx context.Context, arg GetIdentityUserParams
 		&i.PasswordHash,
 		&i.CreatedAt,
 		&i.Generation,
+		&i.NameReused,
 	)
 	return i, err
 }
@@ -290,7 +291,7 @@ func (q *Queries) ListClustersWithLapsedSeats(ctx context.Context, cutoff time.T
 }
 
 const listGroupAdmins = `-- name: ListGroupAdmins :many
-SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation, coalesce(groups, '{}')::text[] AS groups, confirmed_at
+SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation, users.name_reused, coalesce(groups, '{}')::text[] AS groups, confirmed_at
 FROM group_admins JOIN users ON users.id = group_admins.user_id LEFT JOIN identities ON identities.user_id = users.id
 ORDER BY confirmed_at, users.id
 `
@@ -317,6 +318,7 @@ func (q *Queries) ListGroupAdmins(ctx context.Context) ([]ListGroupAdminsRow, er
 			&i.User.PasswordHash,
 			&i.User.CreatedAt,
 			&i.User.Generation,
+			&i.User.NameReused,
 			&i.Groups,
 			&i.ConfirmedAt,
 		); err != nil {

@@ -90,7 +90,7 @@ func (q *Queries) DeleteToken(ctx context.Context, arg DeleteTokenParams) (Delet
 }
 
 const getToken = `-- name: GetToken :one
-SELECT tokens.id, tokens.user_id, tokens.name, tokens.digest, tokens.read_only, tokens.created_at, tokens.expires_at, tokens.used_at, users.id, users.name, users.role, users.password_hash, users.created_at, users.generation FROM tokens JOIN users ON users.id = user_id
+SELECT tokens.id, tokens.user_id, tokens.name, tokens.digest, tokens.read_only, tokens.created_at, tokens.expires_at, tokens.used_at, users.id, users.name, users.role, users.password_hash, users.created_at, users.generation, users.name_reused FROM tokens JOIN users ON users.id = user_id
 WHERE digest = $1 AND expires_at > now()
 `
 
@@ -117,6 +117,7 @@ func (q *Queries) GetToken(ctx context.Context, digest []byte) (GetTokenRow, err
 		&i.User.PasswordHash,
 		&i.User.CreatedAt,
 		&i.User.Generation,
+		&i.User.NameReused,
 	)
 	return i, err
 }

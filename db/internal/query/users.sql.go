@@ -32,7 +32,8 @@ func (q *Queries) CreateFirstUser(ctx context.Context, arg CreateFirstUserParams
 }
 
 const createUser = `-- name: CreateUser :one
-INSERT INTO users (name, role, password_hash) VALUES ($1, $2, $3) RETURNING id, name, role, password_hash, created_at, generation
+INSERT INTO users (name, role, password_hash, name_reused)
+VALUES ($1, $2, $3, EXISTS (SELECT FROM removed_users WHERE removed_users.name = $1)) RETURNING id, name, role, password_hash, created_at, generation, name_reused
 `
 
 type CreateUserParams struct {
@@ -51,12 +52,14 @@ func (q *Queries) CreateUser(ctx context.Context, arg CreateUserParams) (User, e
 		&i.PasswordHash,
 		&i.CreatedAt,
 		&i.Generation,
+		&i.NameReused,
 	)
 	return i, err
 }
 
 const deleteUser = `-- name: DeleteUser :execrows
-DELETE FROM users WHERE id = $1
+WITH noted AS (INSERT INTO removed_users SELECT leaving.name FROM users leaving WHERE leaving.id = $1 ON CONFLICT DO NOTHING)
+DELETE FROM users WHERE users.id = $1
 `
 
 func (q *Queries) DeleteUser(ctx context.Context, id int64) (int64, error) {
@@ -68,7 +71,7 @@ func (q *Queries) DeleteUser(ctx context.Context, id int64) (int64, error) {
 }
 
 const getUser = `-- name: GetUser :one
-SELECT id, name, role, password_hash, created_at, generation FROM users WHERE lower(name) = lower($1)
+SELECT id, name, role, password_hash, created_at, generation, name_reused FROM users WHERE lower(name) = lower($1)
 `
 
 func (q *Queries) GetUser(ctx context.Context, name string) (User, error) {
@@ -81,6 +84,7 @@ func (q *Queries) GetUser(ctx context.Context, name string) (User, error) {
 		&i.PasswordHash,
 		&i.CreatedAt,
 		&i.Generation,
+		&i.NameReused,
 	)
 	return i, err
 }
@@ -211,7 +215,7 @@ WITH matching AS NOT MATERIALIZED (
     SELECT id FROM users WHERE ($3::text = '' OR strpos(lower(name), lower($3::text)) > 0) AND ($4::text = '' OR role = $4::text)
       AND (NOT $5::boolean OR name = ANY ($6::text[]) OR lower(name) = lower($3::text))
 )
-SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation, (SELECT count(*) FROM matching) AS total FROM users JOIN matching USING (id)
+SELECT users.id, users.name, users.role, users.password_hash, users.created_at, users.generation, users.name_reused, (SELECT count(*) FROM matching) AS total FROM users JOIN matching USING (id)
 ORDER BY lower(name) COLLATE "C"
 LIMIT $2::bigint OFFSET $1::bigint
 `
@@ -253,6 +257,7 @@ func (q *Queries) SearchUsers(ctx context.Context, arg SearchUsersParams) ([]Sea
 			&i.User.PasswordHash,
 			&i.User.CreatedAt,
 			&i.User.Generation,
+			&i.User.NameReused,
 			&i.Total,
 		); err != nil {
 			return nil, err
