@@ -39,19 +39,26 @@ FROM sampled JOIN (VALUES
 GROUP BY 1, 2, 3, 4;
 CREATE TABLE sampled_series AS TABLE usage_series`
 
-func TestUsageKeepsEverySampleWhenItsBucketsBecomeLines(t *testing.T) {
-	t.Parallel()
+// databaseBefore returns the URL of a database that has the migrations before one.
+func databaseBefore(t *testing.T, number string) string {
+	t.Helper()
 	url, earlier := dbtest.EmptyURL(t), fstest.MapFS{}
 	names, err := filepath.Glob("*.sql")
 	require.NoError(t, err)
 	for _, name := range names {
-		if name < "0029" {
+		if name < number {
 			data, err := os.ReadFile(name)
 			require.NoError(t, err)
 			earlier[name] = &fstest.MapFile{Data: data}
 		}
 	}
 	require.NoError(t, migrations.UpFrom(url, earlier))
+	return url
+}
+
+func TestUsageKeepsEverySampleWhenItsBucketsBecomeLines(t *testing.T) {
+	t.Parallel()
+	url := databaseBefore(t, "0029")
 	conn, err := pgx.Connect(t.Context(), url)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, conn.Close(t.Context())) }()
