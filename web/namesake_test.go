@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/allot-project/allot/db"
 	"github.com/allot-project/allot/domain"
 	"github.com/allot-project/allot/domain/ledger"
+	"github.com/allot-project/allot/domain/report"
 )
 
 // replaceAnn removes ann, and gives her name and her queue to someone else.
@@ -64,6 +66,19 @@ func TestANamesakeInheritsNoWasteOrUsage(t *testing.T) {
 	assert.NotContains(t, c.signIn("ann").usageCSV("by=user", "gpu_hours"), "48")
 	assert.Contains(t, c.signIn("lead").page(wastePath+"?days=30").text("[data-waste]"), "shell ann")
 	assert.Equal(t, []string{"48"}, c.signIn("lead").usageCSV("by=user", "gpu_hours"))
+}
+
+func TestANamesakesUsageBeginsWithTheirAccount(t *testing.T) {
+	c := newTeams(t)
+	c.sampleHours(0, 24, runningJob("a", "ours", "ann", 1))
+	day := usageDay.Format(time.DateOnly)
+	usage, err := c.store.UsageReport(t.Context(), c.state(), db.UsageQuery{
+		By:     domain.User{Name: "ann", Role: domain.RoleUser, NameReused: true, Created: usageDay.Add(17*time.Hour + time.Minute)},
+		Filter: report.Filter{User: "ann"}, Period: report.PeriodChoice{From: day, To: day},
+	}, time.Now())
+	require.NoError(t, err)
+	assert.WithinDuration(t, usageDay.Add(18*time.Hour), usage.Total.From, 0)
+	assert.EqualValues(t, 6*60, usage.Total.Used)
 }
 
 func TestAnImportedUserCanBeANamesakeToo(t *testing.T) {
