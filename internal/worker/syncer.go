@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,8 @@ const (
 	applyTimeout = 2 * time.Minute
 	// partTimeout bounds how long a cluster can hold up a stop.
 	partTimeout = 5 * time.Second
+	// restAfterFault keeps a fault that recurs from having the whole cluster read again and again.
+	restAfterFault = 10 * time.Second
 	// These come to a second between rounds at 5,000 nodes and 50,000 jobs. A save never waits for them.
 	pacePerNode, pacePerJob = 200 * time.Microsecond, 20 * time.Microsecond
 )
@@ -34,6 +37,8 @@ type syncer struct {
 	scheduler cluster.Scheduler
 	// connectErr is why there are none. The supervisor then starts the syncer afresh.
 	connectErr error
+	// brokeAt is when one of its tasks panicked, or nil.
+	brokeAt atomic.Pointer[time.Time]
 
 	nodes, plan, cordons, waits *loop
 	cancel                      context.CancelFunc
@@ -66,8 +71,34 @@ func startSyncer(ctx context.Context, w Worker, c domain.Cluster) *syncer {
 	if s.origin, s.connectErr = w.Store.Origin(ctx, c.Name); s.connectErr == nil {
 		s.source, s.scheduler, s.connectErr = w.Connect(c.Name, s.origin)
 	}
-	s.running.Go(func() { s.run(ctx) })
+	s.start(ctx, s.run)
 	return s
+}
+
+// start runs one of the syncer's tasks. If that panics, as over an answer that nobody foresaw, the other clusters carry on.
+// This one's copies can no longer be trusted, so all its tasks end, and the supervisor starts it afresh after a while.
+func (s *syncer) start(ctx context.Context, task func(context.Context)) {
+	s.running.Go(func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				s.Log.Error("the sync of the cluster broke down", "fault", fault, "stack", string(debug.Stack()))
+				s.cancel()
+				s.brokeAt.Store(new(time.Now()))
+				telling, cancel := context.WithTimeout(context.WithoutCancel(ctx), partTimeout)
+				defer cancel()
+				_ = s.Store.SaveSyncError(telling, s.cluster, errBrokeDown) // the log has it either way
+			}
+		}()
+		task(ctx)
+	})
+}
+
+var errBrokeDown = errors.New("a fault in Allot has stopped the sync of this cluster, which will start again; the server's log has the details")
+
+// needsRestart reports whether it could not connect, or has broken down and rested.
+func (s *syncer) needsRestart() bool {
+	brokeAt := s.brokeAt.Load()
+	return s.connectErr != nil || brokeAt != nil && time.Since(*brokeAt) >= restAfterFault
 }
 
 func (s *syncer) run(ctx context.Context) {
@@ -78,18 +109,18 @@ func (s *syncer) run(ctx context.Context) {
 		s.nodes.run(ctx, s.Log, func(ctx context.Context) error { return s.Store.SaveSyncError(ctx, s.cluster, s.connectErr) })
 		return
 	}
-	s.running.Go(func() { s.source.Watch(ctx, s.nodes.notice) })
-	s.running.Go(func() { s.scheduler.Watch(ctx, s.plan.notice) })
-	s.running.Go(func() { s.nodes.run(ctx, s.Log, s.syncNodes) })
-	s.running.Go(func() { s.cordons.run(ctx, s.Log, s.syncCordons) })
-	s.running.Go(func() { s.waits.run(ctx, s.Log, s.syncWaits) })
-	s.running.Go(func() { s.watchCards(ctx) })
+	s.start(ctx, func(ctx context.Context) { s.source.Watch(ctx, s.nodes.notice) })
+	s.start(ctx, func(ctx context.Context) { s.scheduler.Watch(ctx, s.plan.notice) })
+	s.start(ctx, func(ctx context.Context) { s.nodes.run(ctx, s.Log, s.syncNodes) })
+	s.start(ctx, func(ctx context.Context) { s.cordons.run(ctx, s.Log, s.syncCordons) })
+	s.start(ctx, func(ctx context.Context) { s.waits.run(ctx, s.Log, s.syncWaits) })
+	s.start(ctx, s.watchCards)
 	s.plan.run(ctx, s.Log, s.syncPlan)
 
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), partTimeout)
 	defer cancel()
 	if err := s.part(parting); err != nil {
-		s.Log.Warn("queues that wait their turn stay held until Allot is back", "error", err)
+		s.Log.Warn("queues that Allot was holding back for now stay so until it is back", "error", err)
 	}
 }
 

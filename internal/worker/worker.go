@@ -108,7 +108,7 @@ func (s *supervisor) review(ctx context.Context, changed string) error {
 	}
 
 	for id, syncer := range s.syncers {
-		if _, wanted := live[id]; wanted && syncer.connectErr == nil && (syncer.cluster.Name != changed || s.sameOrigin(ctx, syncer)) {
+		if _, wanted := live[id]; wanted && !syncer.needsRestart() && (syncer.cluster.Name != changed || s.sameOrigin(ctx, syncer)) {
 			continue
 		}
 		syncer.stop()

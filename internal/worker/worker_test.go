@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -94,7 +95,15 @@ func (s *script) Inventory() (domain.Inventory, error) {
 	return inventory, s.now().readError
 }
 
-func (s *script) Jobs(*domain.State) ([]domain.Job, error) { return s.now().jobs, s.now().jobsError }
+var errPanic = errors.New("panic instead")
+
+func (s *script) Jobs(*domain.State) ([]domain.Job, error) {
+	now := s.now()
+	if errors.Is(now.jobsError, errPanic) {
+		panic(errPanic)
+	}
+	return now.jobs, now.jobsError
+}
 
 func (s *script) Apply(_ context.Context, state *domain.State) (report domain.ApplyReport) {
 	s.do(func(f *facts) {
@@ -264,6 +273,16 @@ func TestWhileJobsCannotBeReadWhatWasAppliedHoldsAndTheRestIsPending(t *testing.
 	})
 	r.cluster.change(func(f *facts) { f.jobsError = nil })
 	r.until("it follows", func(s *domain.State) bool { return s.Cluster.Report.JobsUnread == "" && applied("later")(s) })
+}
+
+func TestAPanicStopsOnlyItsClusterAndOnlyForAWhile(t *testing.T) {
+	r := newRig(t)
+	r.startWorker()
+	r.untilNodes(2)
+	r.cluster.change(func(f *facts) { f.jobsError = errPanic })
+	r.until("it is told", func(s *domain.State) bool { return strings.HasPrefix(s.Cluster.SyncError, "a fault in Allot") })
+	r.cluster.change(func(f *facts) { f.jobsError, f.nodes = nil, []string{"a", "b", "c"} })
+	r.untilNodes(3)
 }
 
 func TestAFailedConnectIsRetried(t *testing.T) {
