@@ -12,8 +12,8 @@ import (
 
 func TestASurmisedExitIsNoSecondRecordOfAKnownJob(t *testing.T) {
 	b, start := newBooks(t), time.Now().Add(-24*time.Hour).Truncate(time.Second)
-	exit := func(id, uid string, hour time.Duration, surmised bool) domain.Exit {
-		job := gpuJob(id, "a", "ann", 1, start.Add(hour*time.Hour))
+	exit := func(id, uid string, hour int, surmised bool) domain.Exit {
+		job := gpuJob(id, "a", "ann", 1, start.Add(time.Duration(hour)*time.Hour))
 		job.UID = uid
 		return domain.Exit{Job: job, At: job.Started.Add(2 * time.Hour), Outcome: domain.Succeeded, Surmised: surmised}
 	}

@@ -116,7 +116,7 @@ func (c *console) fillPast(day domain.Date) {
 	c.workOnReplay()
 }
 
-// fillPeople leaves cy in a group that gives a seat, ed out of it with a policy put aside, and di an admin by another.
+// fillPeople leaves cy in a group that gives a seat, ed out of it with a policy put aside, di an admin by another, and a user removed.
 func (c *console) fillPeople() {
 	c.mapGroup("ml", "member/lab/ours")
 	c.mapGroup("ops", "admin")
@@ -125,6 +125,9 @@ func (c *console) fillPeople() {
 	c.signOn(person("ed", "ml"))
 	c.admin.post(defaultPool+"/queues/ours", "policies.0.username=ed", "policies.0.weight=7").wantSaved()
 	c.signOn(person("ed"))
+
+	c.addUsers("gone")
+	c.admin.post("/users/gone/delete").wantSaved()
 
 	ann := c.signIn("ann")
 	c.admin.post(ann.ask(askingForGPUs()...)+"/approve", c.admin.ticket()).wantSaved()

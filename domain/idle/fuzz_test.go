@@ -32,7 +32,7 @@ func FuzzMatchers(f *testing.F) {
 		var words scanner.Scanner // PromQL has Go's strings
 		words.Init(token.NewFileSet().AddFile("", -1, len(matchers)), []byte(matchers), func(_ token.Position, fault string) { t.Error(fault) }, 0)
 		for _, word, _ := words.Scan(); word != token.EOF; _, word, _ = words.Scan() {
-			assert.True(t, word.IsLiteral() || word.IsKeyword() || strings.Contains("!=~,;", word.String()), word)
+			assert.True(t, word.IsLiteral() || word.IsKeyword() || strings.Trim(word.String(), "!=~,;") == "", word)
 		}
 		again, accepted := tidy(matchers)
 		assert.True(t, accepted, "the form can be saved again as it stands")

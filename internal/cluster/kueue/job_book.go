@@ -97,7 +97,8 @@ func (b *jobBook) replace(read map[string][]*domain.Job) {
 		slices.SortFunc(read[namespace], func(a, b *domain.Job) int { return strings.Compare(a.ID, b.ID) })
 		next, rest = append(append(next, rest[:from]...), read[namespace]...), rest[to:]
 	}
-	b.jobs = append(next, rest...)
+	next = append(next, rest...)
+	b.jobs = next
 }
 
 // spanOf finds a namespace's jobs among some that are sorted by ID.

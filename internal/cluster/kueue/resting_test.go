@@ -74,7 +74,7 @@ func TestRestingMembersLackNothing(t *testing.T) {
 				_, inPlace := round(t)
 				require.Equal(t, rested, inPlace[k], "the deletion is known as one")
 			},
-			"add": func(t *rapid.T) {
+			"add": func(*rapid.T) {
 				stray := localQueueObject(owned.Namespace("ann"), "stray", localQueueSpec{}, "a", "ann")
 				inCluster[stray.Key] = pack(stray)
 				r.stir(stray.Key)
