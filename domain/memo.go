@@ -16,6 +16,13 @@ func PlanMemo[T any](derive func(Plan) T) func(*State) T {
 	return func(s *State) T { return recall(s.planMemos, key, s.Plan) }
 }
 
+// LineMemo returns a function that makes one value for a state and all that are made from it.
+// It is for a cache that finds out by itself what has changed, and that guards itself.
+func LineMemo[T any](create func() T) func(*State) T {
+	derive := func(struct{}) T { return create() }
+	return func(s *State) T { return recall(s.lineMemos, &derive, struct{}{}) }
+}
+
 // QueueMemo is Memo for what follows from one queue's work alone. It lasts until one of the queue's jobs changes.
 func QueueMemo[T any](derive func([]Work) T) func(s *State, queue string) T {
 	key := &derive

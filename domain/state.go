@@ -22,13 +22,13 @@ type State struct {
 	Capacity *Capacity
 	Uses     *Uses
 
-	memos, planMemos *sync.Map
-	measured         *atomic.Pointer[measuredPlan]
+	memos, planMemos, lineMemos *sync.Map
+	measured                    *atomic.Pointer[measuredPlan]
 }
 
 // NewState works out capacity and usage.
 func NewState(cluster Cluster, plan Plan, inventory Inventory, jobs []Job) *State {
-	return (&State{Cluster: cluster, Uses: &Uses{}, measured: new(atomic.Pointer[measuredPlan])}).With(plan, inventory).WithJobs(jobs)
+	return (&State{Cluster: cluster, Uses: &Uses{}, lineMemos: new(sync.Map), measured: new(atomic.Pointer[measuredPlan])}).With(plan, inventory).WithJobs(jobs)
 }
 
 // With returns the state that the same jobs make with another plan or inventory.

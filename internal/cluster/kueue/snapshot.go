@@ -13,13 +13,13 @@ type snapshot struct {
 	claims, wholeClaims map[string]map[domain.Resource]*claim
 }
 
-// sharedGrove serves the forecasts of all states that have one plan.
+// sharedGrove serves the forecasts of all states of a cluster, so that a save regrows only the queues that it touches.
 type sharedGrove struct {
 	mu sync.Mutex
 	grove
 }
 
-var sharedGroveOf = domain.PlanMemo(func(domain.Plan) *sharedGrove { return new(sharedGrove) })
+var sharedGroveOf = domain.LineMemo(func() *sharedGrove { return new(sharedGrove) })
 
 // snapshot divides a state's tree and copies it, which takes a tenth of the time of growing it from the jobs.
 func (g *sharedGrove) snapshot(m *mapping, state *domain.State) snapshot {
