@@ -14,7 +14,7 @@ import (
 const garbageRoom = 64 << 20
 
 // boundGarbage runs until ctx ends, unless GOGC is set. Nearly all of a large server's heap
-// is its copy of the cluster, so Go's usual room for garbage would double its memory for little gain.
+// is its copy of the cluster, so Go's usual room for garbage would double its memory.
 func boundGarbage(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/PuerkitoBio/goquery"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/allot-project/allot/e2e/allottest"
@@ -141,7 +142,9 @@ func (b *bench) listsOf(ctx context.Context, p page, limit string) *series {
 	return &series{request: func() error {
 		request := b.cp.Client.Discovery().RESTClient().Get().AbsPath(p.list).Param("limit", limit).SetHeader("Accept", "application/json")
 		body, err := request.Stream(ctx)
-		if err != nil {
+		if limit == "0" && apierrors.IsTimeout(err) {
+			return nil // the list takes at least as long as the API server has tried
+		} else if err != nil {
 			return err
 		}
 		_, err = io.Copy(io.Discard, body)

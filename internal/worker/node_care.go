@@ -44,7 +44,8 @@ func (s *syncer) syncCordons(ctx context.Context) error {
 	})
 	var writes errgroup.Group
 	writes.SetLimit(parallelCordons)
-	for _, node := range state.Inventory.Nodes {
+	for i := range state.Inventory.Nodes {
+		node := &state.Inventory.Nodes[i]
 		step := node.CordonStep(time.Now())
 		if step == domain.LeaveNode || !state.Cluster.Enforcing {
 			s.setCordonFailure(node.Name, nil)

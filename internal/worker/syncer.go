@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -148,7 +149,7 @@ func (s *syncer) syncNodes(ctx context.Context) error {
 	case err != nil:
 		s.confirmed = time.Time{}
 		return s.Store.SaveSyncError(ctx, s.cluster, err)
-	case time.Since(s.confirmed) < domain.SyncHeartbeat && reflect.DeepEqual(inventory, s.savedInventory):
+	case time.Since(s.confirmed) < domain.SyncHeartbeat && sameInventory(inventory, s.savedInventory):
 		return nil
 	}
 	err = s.Store.SaveInventory(ctx, s.cluster, s.savedInventory, inventory)
@@ -162,6 +163,12 @@ func (s *syncer) syncNodes(ctx context.Context) error {
 	s.plan.notice()
 	s.cordons.wake()
 	return nil
+}
+
+func sameInventory(a, b domain.Inventory) bool {
+	sameNodes := slices.EqualFunc(a.Nodes, b.Nodes, func(a, b domain.Node) bool { return a.Same(&b) })
+	a.Nodes, b.Nodes = nil, nil
+	return sameNodes && reflect.DeepEqual(a, b)
 }
 
 // errUnsettled asks for another round, without being worth a line in the log each time.

@@ -220,8 +220,8 @@ func (m *mirror) refreshNode(name string, sizes sizes) (changed bool) {
 
 func (m *mirror) inventory(served []domain.Component) domain.Inventory {
 	nodes := make([]domain.Node, 0, len(m.sightings))
-	for _, seen := range m.sightings {
-		nodes = append(nodes, seen.last)
+	for _, name := range domain.SortedNames(m.sightings) { // which is cheaper than to sort the nodes
+		nodes = append(nodes, m.sightings[name].last)
 	}
 	inventory := newInventory(nodes, slices.Concat(served, m.schedulers.found()))
 	inventory.Pods, inventory.Namespaces = maps.Clone(m.podsOn), m.namespaces.names

@@ -66,7 +66,11 @@ func (s *Source) Pods(capacity *domain.Capacity) (*Pods, error) {
 	case err != nil:
 		return nil, s.explain(err)
 	}
-	ps := &Pods{mirror: m, capacity: capacity, sites: map[string]site{}, sizes: sizes{}, claimed: map[string]map[string]domain.Amounts{}}
+	nodes := 0
+	for _, pool := range capacity.Pools {
+		nodes += len(pool.Nodes)
+	}
+	ps := &Pods{mirror: m, capacity: capacity, sites: make(map[string]site, nodes), sizes: sizes{}, claimed: map[string]map[string]domain.Amounts{}}
 	ps.charged, ps.awaited = map[string]bool{}, map[string]bool{}
 	for _, pool := range capacity.Pools {
 		for i := range pool.Nodes {

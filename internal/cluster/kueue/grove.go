@@ -67,11 +67,12 @@ func (g *grove) prune(m *mapping, now activity, turnover map[string]bool) {
 	if terms == "" || terms != g.terms || nodesDiffer || len(g.fits) > mostAnswers {
 		g.queues, g.fits = map[string]*growth{}, map[nodeQuestion]nodeAnswer{}
 	}
+	isEdited := !reflect.DeepEqual(m.plan.Queues, g.plan.Queues)
 	maps.DeleteFunc(g.queues, func(name string, grown *growth) bool {
 		queue, stays := m.plan.Queues[name]
 		hasTurnover := func(clusterQueue string) bool { return turnover[clusterQueue] }
 		// Where members share a namespace, its LocalQueues say whose a job is.
-		return !stays || !reflect.DeepEqual(queue, g.plan.Queues[name]) || slices.ContainsFunc(grown.occupied, hasTurnover) ||
+		return !stays || isEdited && !reflect.DeepEqual(m.plan.Queues[name], g.plan.Queues[name]) || slices.ContainsFunc(grown.occupied, hasTurnover) ||
 			len(queue.Namespaces) > 0 && queue.HasUserPolicies()
 	})
 	g.terms, g.plan = terms, m.plan
@@ -125,9 +126,10 @@ func (g *grove) growQueue(m *mapping, h domain.Holder, occupied []string, now ac
 }
 
 // figuresOf lists all that a queue's claims take from its allotments.
-func (m *mapping) figuresOf(h domain.Holder) (figures []domain.Amount) {
+func (m *mapping) figuresOf(h domain.Holder) []domain.Amount {
+	figures := make([]domain.Amount, 0, 20*len(m.pools))
 	if m.whole != nil {
-		figures = m.whole.figuresOf(h)
+		figures = append(figures, m.whole.figuresOf(h)...)
 	}
 	for _, a := range m.capacity.AllotmentsOf(h) {
 		figures = append(figures, domain.Amount(a.Weight), domain.Amount(slices.Index(m.capacity.Pools, m.capacity.Pool(a.Pool))))

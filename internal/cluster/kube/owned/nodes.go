@@ -49,7 +49,7 @@ func (n *NodeLabeller) Label(ctx context.Context, inventory domain.Inventory, wa
 	for _, node := range inventory.Nodes {
 		want, last := wanted[node.Name], n.known[node.Name]
 		unchanged := maps.Equal(last.labels, want)
-		hasLabels := labels.SelectorFromValidatedSet(want).Matches(labels.Set(node.Labels))
+		hasLabels := labels.ValidatedSetSelector(want).Matches(labels.Set(node.Labels))
 		recent := time.Since(last.written) < inventoryLag
 		switch {
 		case hasLabels && (unchanged || !recent):
