@@ -33,7 +33,7 @@ func (b *bench) getMetrics(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bodyOf(http.DefaultClient.Do(request)) //nolint:bodyclose // bodyOf does
+	return bodyOf(http.DefaultClient.Do(request))
 }
 
 func (b *bench) saveProfile(name string, data []byte) error {
@@ -78,7 +78,7 @@ func (b *bench) withCPUProfile(name string, do func() error) error {
 	defer func() { _ = conn.Close() }() // it has been read by then
 	_, err = fmt.Fprintf(conn, "GET %sprofile?seconds=86400 HTTP/1.1\r\nHost: %s\r\n\r\n", profilesPath, address)
 	err = errors.Join(err, do(), conn.CloseWrite())
-	data, readErr := bodyOf(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // bodyOf does
+	data, readErr := bodyOf(http.ReadResponse(bufio.NewReader(conn), nil))
 	if readErr != nil {
 		return errors.Join(err, readErr)
 	}
