@@ -19,6 +19,10 @@ import (
 
 const markedQueue = `{"queuename": "root", "children": [{"queuename": "root.a", "properties": {"allot.owner": "lab/queue/a", "allot.path": "root.a"}}]}`
 
+// boundFile has the placement rules that the manual advises.
+const boundFile = `partitions: [{name: default, placementrules: [{name: provided}, {name: tag, value: namespace.parentqueue}],
+  queues: [{name: root, queues: [{name: a, submitacl: ann}]}]}]`
+
 // startPod creates a pod as YuniKorn's admission controller and scheduler would leave it, and returns its UID.
 func (r *rig) startPod(t *testing.T, name, app, user, seconds string, exitCode int) string {
 	r.kubectl(t, fmt.Sprintf(`---
@@ -34,7 +38,7 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	require.NoError(t, r.AddNodes(ctx, []conformance.Node{conformance.GPUNode("gpu-1", nil)}))
 	require.NoError(t, kubedriver.PlayKubelets(ctx, r.Client))
 	require.NoError(t, kubedriver.ServeLogs(ctx, r.Client))
-	api := &standIn{replies: map[string]string{"active": "[]", "completed": "[]", "queues": markedQueue}}
+	api := &standIn{replies: map[string]string{"active": "[]", "completed": "[]", "queues": markedQueue, "config": boundFile}}
 	server := httptest.NewServer(api)
 	t.Cleanup(server.Close)
 	settings := domain.SchedulerSettings{URL: server.URL}
@@ -111,6 +115,17 @@ func TestExitsStopsAndLogs(t *testing.T) {
 	scheduler = r.connect(t, settings) // as if YuniKorn had restarted too
 	left := awaitExit("forgotten")
 	assert.Equal(t, []any{"a", "ann", domain.Succeeded, true}, []any{left.Job.Queue, left.Job.User, left.Outcome, left.Surmised})
+
+	r.startPod(t, "bound", "bound", "ann", "0", 0)
+	r.kubectl(t, "", "annotate", "namespace", "default", "yunikorn.apache.org/parentqueue=root.a")
+	r.kubectl(t, "", "wait", "pod/bound", "--for", "jsonpath={.status.phase}=Succeeded")
+	api.answer("config", "")
+	scheduler = r.connect(t, settings)
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		assert.ErrorContains(c, scheduler.Exits(ctx, state, time.Time{}, func([]domain.Exit) error { return nil }), "The file is empty")
+	}, conformance.Timeout, conformance.Tick)
+	api.answer("config", boundFile)
+	assert.Equal(t, "a", awaitExit("bound").Job.Queue, "its pod names no queue, and the rules could not be read at first")
 
 	api.answer("completed", "not JSON")
 	scheduler = r.connect(t, settings)

@@ -1,6 +1,7 @@
 package yunikorn
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,6 +58,12 @@ func parseACL(value string) acl {
 	a.members = domain.SortedSet(a.members)
 	a.groups = slices.DeleteFunc(strings.FieldsFunc(groups, isComma), func(group string) bool { return group == wildcard })
 	return a
+}
+
+func (a acl) admits(who submitter) bool {
+	user := cmp.Or(who.User, unknownUser)
+	return a.everyone || slices.Contains(a.members, user) || slices.Contains(a.others, user) ||
+		slices.ContainsFunc(who.Groups, func(group string) bool { return slices.Contains(a.groups, group) })
 }
 
 func (a acl) String() string {

@@ -134,21 +134,24 @@ func isAnothers(state *domain.State, pod *corev1.Pod, job domain.Job) bool {
 }
 
 func userOf(state *domain.State, pod *corev1.Pod) string {
-	if user := submitterOf(pod); user != "" {
+	if user := submitterOf(pod).User; user != "" {
 		return state.Cluster.Identity.Submitter(user)
 	}
 	return ""
 }
 
-// submitterOf is the cluster's name for the pod's user, or "".
-func submitterOf(pod *corev1.Pod) string {
-	var info struct {
-		User string `json:"user"`
+// submitter has the cluster's names for a pod's user and their groups.
+type submitter struct {
+	User   string   `json:"user"`
+	Groups []string `json:"groups"`
+}
+
+// submitterOf is empty if the pod names no user.
+func submitterOf(pod *corev1.Pod) (who submitter) {
+	if json.Unmarshal([]byte(pod.Annotations[userAnnotation]), &who) != nil {
+		return submitter{}
 	}
-	if json.Unmarshal([]byte(pod.Annotations[userAnnotation]), &info) != nil {
-		return ""
-	}
-	return info.User
+	return who
 }
 
 func (p pod) uid() types.UID { return types.UID(p.Key) }

@@ -131,17 +131,6 @@ func (s *Scheduler) Exits(ctx context.Context, state *domain.State, since time.T
 	return cmp.Or(s.history.ledger.Tell(since, exitReader{s.history, state, now, now.queuesByPath(state), pods, since}.exitsOf, keep), behind)
 }
 
-// noteLeftovers finds the applications that YuniKorn has forgotten, as it does when it restarts.
-func (s *Scheduler) noteLeftovers(ctx context.Context, now activity) error {
-	left, err := s.leftovers.Find(ctx)
-	for id, pod := range left {
-		if _, isListed := now.find(id); !isListed {
-			s.history.ledger.Note(time.Now().UTC(), passage{application: applicationOf(id, pod), unseen: true, leftover: true})
-		}
-	}
-	return err
-}
-
 // exitReader turns passages into exits, for one round.
 type exitReader struct {
 	*history

@@ -103,6 +103,11 @@ func (q queue) admitsEveryone() bool {
 	return parseACL(text(q.Node, keySubmitACL)).everyone || parseACL(text(q.Node, "adminacl")).everyone
 }
 
+// admits reports whether either of the queue's ACLs lets the user in.
+func (q queue) admits(who submitter) bool {
+	return parseACL(text(q.Node, keySubmitACL)).admits(who) || parseACL(text(q.Node, "adminacl")).admits(who)
+}
+
 func (q queue) settings() settings {
 	access := parseACL(text(q.Node, keySubmitACL))
 	return settings{

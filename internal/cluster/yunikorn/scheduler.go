@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -37,6 +38,8 @@ type Scheduler struct {
 	history     *history
 	leftovers   *kube.Leftovers
 
+	// unplaced has the leftovers that have been found, until the placement rules could be read.
+	unplaced map[string]*corev1.Pod
 	// paths has where each holder was when the file last had the plan.
 	paths map[domain.Holder]string
 	// inForce is the last file whose queues YuniKorn was seen to have.
@@ -74,7 +77,8 @@ func Connect(config *rest.Config, clusterName string, settings domain.SchedulerS
 	}
 	s := &Scheduler{
 		clusterName: clusterName, client: client, source: source, api: api, files: newConfigMaps(client, namespaceOf(settings)),
-		nodes: owned.NewNodeLabeller(client), history: newHistory(), leftovers: leftovers, err: cluster.ErrNotSynced, presenceChanged: func() {},
+		nodes: owned.NewNodeLabeller(client), history: newHistory(), leftovers: leftovers, unplaced: map[string]*corev1.Pod{},
+		err: cluster.ErrNotSynced, presenceChanged: func() {},
 	}
 	source.FollowNotices(s.history.notices())
 	configMap := owned.Key{Kind: owned.ConfigMapKind, Namespace: s.files.namespace, Name: ConfigMapName}
