@@ -96,10 +96,7 @@ func (s *Store) RankWaste(ctx context.Context, state *domain.State, reach journa
 	params := query.RankWasteParams{
 		ClusterID: state.Cluster.ID, By: string(ask.By), First: string(first), Queue: ask.Queue, ByCost: ask.ByCost,
 		Reader: reach.User, OwnAfter: string(state.Plan.Calendar().Date(domain.Later(reach.Since, time.Unix(0, 0)))),
-		Queues: reach.Queues, Teams: reach.Teams, Offset: int64(ask.Offset), Limit: int64(ask.Limit),
-	}
-	for _, place := range reach.Places {
-		params.Places = append(params.Places, string(place))
+		Places: placeNames(reach.Places), Queues: reach.Queues, Teams: reach.Teams, Offset: int64(ask.Offset), Limit: int64(ask.Limit),
 	}
 	if params.Prices, err = json.Marshal(cardPrices(state.Plan, first, ask.Days)); err != nil {
 		return ranking, err

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/allot-project/allot/db/internal/query"
 	"github.com/allot-project/allot/domain"
 )
@@ -79,8 +77,7 @@ func (s *Store) readState(ctx context.Context, name string, own written, prepare
 		next *loadedState
 	)
 	base := s.states.get(name) // before the snapshot, so that it is not the newer of the two
-	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
-		q := query.New(tx)
+	err := s.inSnapshot(ctx, func(q *query.Queries) (err error) {
 		if row, err = findCluster(ctx, q.GetCluster, name); err == nil {
 			next, err = s.advanceFrom(ctx, q, row, base, own)
 		}

@@ -92,10 +92,7 @@ func (p Placed) equal(other Placed) bool {
 // Admitted reports whether the job holds quota. Its State says whether its pods run.
 func (j Job) Admitted() bool { return !j.Started.IsZero() }
 
-// Equal reports whether nothing differs that is stored of a job.
-func (j Job) Equal(other Job) bool { return j.Same(&other) }
-
-// Same is Equal without a copy of either.
+// Same reports whether nothing differs that is stored of a job.
 func (j *Job) Same(other *Job) bool {
 	if j == other {
 		return true

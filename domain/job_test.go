@@ -19,10 +19,10 @@ func TestJobsThatDifferInAnyFieldAreNotEqual(t *testing.T) {
 		MaxRunTime: 1, CardPods: []string{"a"},
 	}
 	same := full
-	assert.True(t, full.Equal(same))
+	assert.True(t, full.Same(&same))
 	for field := range reflect.TypeFor[domain.Job]().Fields() {
 		other := full
 		reflect.ValueOf(&other).Elem().FieldByName(field.Name).SetZero()
-		assert.False(t, full.Equal(other), field.Name)
+		assert.False(t, full.Same(&other), field.Name)
 	}
 }

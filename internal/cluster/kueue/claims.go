@@ -50,10 +50,13 @@ const (
 func (s *Scheduler) claimWarnings(state *domain.State, workloads map[owned.Key]*workload) []string {
 	var uncharged []string
 	for _, w := range workloads {
-		if w.started.IsZero() || !w.hasClaims() || state.Job(w.id) == nil {
+		if w.started.IsZero() || !w.hasClaims() {
 			continue
 		}
 		job := state.Job(w.id)
+		if job == nil {
+			continue
+		}
 		var requested domain.Amount
 		for _, set := range w.podSets {
 			requested = requested.Plus(devicesIn(kube.PodRequests(&set.spec, domain.GPUs{})).Times(set.count))

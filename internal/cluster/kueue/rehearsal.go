@@ -81,11 +81,12 @@ func (tr transit) try(ctx context.Context, t *owned.Target, next *holding) error
 	case tr.legs[t.Key].want == nil:
 		return tr.empty(ctx, t, next, metav1.DryRunAll)
 	}
-	step := t.String() + domain.Fingerprint(next.in(t.Object).Body)
+	object := next.in(t.Object)
+	step := t.String() + domain.Fingerprint(object.Body)
 	if _, passed := tr.intake.rehearsed.steps.Load(step); passed {
 		return nil
 	}
-	err := tr.TryStep(ctx, t, next.in(t.Object))
+	err := tr.TryStep(ctx, t, object)
 	if err == nil {
 		tr.intake.rehearsed.steps.Store(step, true)
 	}

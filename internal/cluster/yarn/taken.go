@@ -22,9 +22,9 @@ func replacedSettings(state *domain.State, present config) (items []domain.Item)
 	if len(kept) == 0 {
 		names = domain.Keep(domain.SortedNames(present), isGlobal)
 	}
-	found := present.byQueue()
+	found, holders := present.byQueue(), holdersByPath(state)
 	for _, path := range target.paths(rootPath) {
-		if _, isImported := kept[holdersByPath(state)[path].Key()]; found[path] != nil && !isImported {
+		if _, isImported := kept[holders[path].Key()]; found[path] != nil && !isImported {
 			for _, key := range present.siteKeys(path, found[path]) {
 				names = append(names, prefix+path+"."+key)
 			}

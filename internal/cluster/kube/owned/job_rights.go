@@ -67,7 +67,7 @@ func (g Grant) Bindings(namespaces []string, existing Copies) (bindings []*Objec
 	if g.unknown {
 		maps.DeleteFunc(existing, func(k Key, _ *Packed) bool { return k.Kind == RoleBindingKind && k.Name == g.role })
 	}
-	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
+	for _, namespace := range domain.SortedSet(namespaces) {
 		bindings = append(bindings, g.In(namespace)...)
 	}
 	return bindings
